@@ -1,0 +1,1 @@
+"""LLM eval results in one SQLite file, shown by Datasette."""

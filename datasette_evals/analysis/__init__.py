@@ -1,0 +1,1 @@
+"""Baselines, comparison, statistics, the gate and search. Knows no HTML and no click."""

@@ -1,0 +1,254 @@
+"""deepeval: exported runs of every version, the `.latest` files, and its SQLite store."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from ..errors import NoRuns
+from ..model import Case, Json, JsonObject, Result, Run, Score, Span, Status, Turn, tool_call
+from ..sqlfiles import statements
+from .source import Source
+from .values import count, flag, mapping, moment, number, rest, score_value, text, texts
+
+_SQL = statements(__file__, "sql/deepeval.sql")
+_POSITIONAL_NAME = re.compile(r"(conversational_)?test_case_\d+")
+_BUILD_SUFFIX = re.compile(r"((^|[-_ /#@:]+)(\d+(\.\d+)*|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}))+$")
+_SPAN_LISTS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
+
+# The keys that have a field in the model, or that repeat others. The rest goes to `details`.
+_RUN_KEYS = frozenset(
+    {"testCases", "conversationalTestCases", "metricsScores", "metricScores", "identifier"}
+    | {"traceMetricsScores", "hyperparameters", "configurations", "prompts", "runDuration"}
+    | {"testPassed", "testFailed", "evaluationCost", "testFile"}
+)
+_CASE_DETAILS = ("context", "expectedTools", "comments", "userDescription")
+_RESULT_KEYS = frozenset(
+    {"name", "input", "actualOutput", "expectedOutput", "retrievalContext", "toolsCalled"}
+    | {"tags", "metadata", "additionalMetadata", "success", "flaky", "order", "trace"}
+    | {"metricsData", "metricsMetadata", "evaluationCost", "tokenCost", "cost", "latency"}
+    | {"completionTime", "inputTokenCount", "outputTokenCount", "scenario", "expectedOutcome"}
+    | {"turns", "testCases", "instance_id", *_CASE_DETAILS}
+)
+_METRIC_KEYS = frozenset(
+    {"name", "metric", "score", "threshold", "success", "reason", "error"}
+    | {"evaluationModel", "evaluationCost", "strictMode", "flaky"}
+)
+_SPAN_KEYS = frozenset(
+    {"uuid", "parentUuid", "type", "name", "status", "startTime", "endTime", "input", "output"}
+    | {"error", "model", "inputTokenCount", "outputTokenCount", "metricsData"}
+)
+_TRACE_KEYS = frozenset({"uuid", "startTime", "endTime", "input", "output", "metricsData"}).union(
+    _SPAN_LISTS
+)
+_TURN_KEYS = frozenset({"role", "content", "order", "toolsCalled"})
+
+
+def recognises(source: Source) -> bool:
+    return {"test_runs", "metric_data"} <= source.tables.keys() or any(
+        source.has_keys(key)
+        for key in ("testCases", "testRunData", "testRunLink", "test_cases_lookup_map")
+    )
+
+
+def read(source: Source) -> Iterator[Run]:
+    if source.tables:
+        with source.database() as conn:
+            for created_at, payload in conn.execute(_SQL["runs"]):
+                yield _run(json.loads(payload), moment(created_at))
+    elif source.has_keys("test_cases_lookup_map"):
+        raise NoRuns("deepeval's metric cache")
+    elif not source.has_keys("testCases") and not source.has_keys("testRunData"):
+        raise NoRuns("only a link to a run that deepeval uploaded")
+    else:
+        for document in source.documents:
+            yield _run(document.get("testRunData", document), None)
+
+
+def _run(document: JsonObject, started_at: datetime | None) -> Run:
+    params = mapping(document.get("hyperparameters") or document.get("configurations"))
+    named = {key.lower().replace(" ", "_"): value for key, value in (params or {}).items()}
+    model = text(named.get("model") or named.get("model_name") or named.get("llm"))
+    provider = text(named.get("provider"))
+    test_file = text(document.get("testFile"))
+    identifier = text(document.get("identifier"))
+    cases = [*document["testCases"], *(document.get("conversationalTestCases") or ())]
+    return Run(
+        tool="deepeval",
+        results=[_result(case, model, provider, test_file) for case in cases],
+        suite=text(document.get("datasetAlias"))
+        or test_file
+        or _BUILD_SUFFIX.sub("", identifier or ""),
+        # Exports before version 4 are saved before the totals and the duration are filled in.
+        fullness=int("testPassed" in document),
+        label=identifier,
+        started_at=started_at,
+        duration_s=number(document.get("runDuration")) or None,
+        params=params,
+        prompts=_prompts(document.get("prompts") or []),
+        details=rest(document, _RUN_KEYS),
+    )
+
+
+def _prompts(prompts: list[JsonObject]) -> dict[str, str] | None:
+    return {
+        text(prompt.get("alias")) or f"prompt {position}": template
+        for position, prompt in enumerate(prompts, 1)
+        if (template := text(prompt.get("text_template") or prompt.get("messages_template")))
+    } or None
+
+
+def _result(
+    case: JsonObject, model: str | None, provider: str | None, test_file: str | None
+) -> Result:
+    get = case.get
+    scores = [_score(metric) for metric in get("metricsData") or get("metricsMetadata") or ()]
+    details = rest(case, _RESULT_KEYS)
+    question, answer = text(get("input")), text(get("actualOutput"))
+    turns = _turns(case) if question is None else ()
+    if turns:
+        asked = next((turn.content for turn in turns if turn.role == "user"), None)
+        question = text(get("scenario")) or asked
+        answer = next((turn.content for turn in turns[::-1] if turn.role == "assistant"), None)
+    spans: list[Span] = []
+    if trace := get("trace"):
+        spans = _spans(trace)
+        scores += _trace_scores(trace, scores)
+        if about_trace := rest(trace, _TRACE_KEYS):
+            details = {**(details or {}), "trace": about_trace}
+    span_scores = [score for span in spans for score in span.scores]
+    errors = [f"{score.metric}: {score.error}" for score in scores + span_scores if score.error]
+    status = _status(flag(get("success")), bool(errors))
+    name = text(get("name"))
+    return Result(
+        case=Case(
+            name=None if name and _POSITIONAL_NAME.fullmatch(name) else name,
+            input=question,
+            expected=text(get("expectedOutput", get("expectedOutcome"))),
+            tags=texts(get("tags")),
+            source_path=test_file,
+            metadata=mapping(get("metadata") or get("additionalMetadata")),
+            details={key: case[key] for key in _CASE_DETAILS if get(key)} or None,
+        ),
+        status=status,
+        output=answer,
+        variant=model,
+        provider=provider,
+        model=model,
+        retrieved=texts(get("retrievalContext")),
+        tool_calls=_tool_calls(get("toolsCalled")),
+        error="\n".join(errors) if status == "errored" else None,
+        flaky=get("flaky") is True,
+        latency_s=number(get("completionTime", get("latency"))),
+        cost_usd=_given_or_summed(number(get("tokenCost", get("cost"))), spans, "cost_usd"),
+        input_tokens=count(_given_or_summed(get("inputTokenCount"), spans, "input_tokens")),
+        output_tokens=count(_given_or_summed(get("outputTokenCount"), spans, "output_tokens")),
+        details=details,
+        scores=scores,
+        spans=spans,
+        turns=turns,
+    )
+
+
+def _status(success: bool | None, metric_errored: bool) -> Status:
+    if success:
+        return "passed"
+    if metric_errored:
+        return "errored"
+    return "unscored" if success is None else "failed"
+
+
+def _given_or_summed(given: float | None, spans: list[Span], field: str) -> float | None:
+    """A traced case often reports its spend only on its LLM spans."""
+    if given is not None or not spans:
+        return given
+    amounts = [amount for span in spans if (amount := getattr(span, field)) is not None]
+    return sum(amounts) if amounts else None
+
+
+def _score(metric: JsonObject) -> Score:
+    get = metric.get
+    value, raw_value = score_value(get("score"))
+    details = None if _METRIC_KEYS.issuperset(metric) else rest(metric, _METRIC_KEYS)
+    if get("strictMode") or get("flaky"):
+        details = (details or {}) | {key: True for key in ("strictMode", "flaky") if get(key)}
+    return Score(
+        text(get("name") or metric["metric"]) or "",
+        value,
+        number(get("threshold")),
+        flag(get("success")),
+        text(get("reason")),
+        text(get("error")),
+        text(get("evaluationModel")),
+        number(get("evaluationCost")),
+        raw_value,
+        details,
+    )
+
+
+def _trace_scores(trace: JsonObject, case_scores: list[Score]) -> list[Score]:
+    """A trace repeats its case's metrics; only those that the case lacks are new."""
+    known = {score.metric for score in case_scores}
+    scores = map(_score, trace.get("metricsData") or ())
+    return [score for score in scores if score.metric not in known]
+
+
+def _turns(case: JsonObject) -> list[Turn]:
+    turns = [
+        Turn(
+            text(turn["role"]) or "",
+            text(turn.get("content")),
+            _tool_calls(turn.get("toolsCalled")),
+            rest(turn, _TURN_KEYS),
+        )
+        for turn in case.get("turns") or ()
+    ]
+    # Version 2 nests a conversation's exchanges as if they were test cases.
+    for exchange in case.get("testCases") or ():
+        calls = _tool_calls(exchange.get("toolsCalled"))
+        turns.append(Turn("user", text(exchange.get("input"))))
+        turns.append(Turn("assistant", text(exchange.get("actualOutput")), calls))
+    return turns
+
+
+def _tool_calls(calls: Json) -> list[JsonObject] | None:
+    if not calls:
+        return None
+    return [
+        tool_call(text(call.get("name")), call.get("inputParameters"), call.get("output"))
+        if isinstance(call, dict)
+        else tool_call(text(call))
+        for call in calls
+    ]
+
+
+def _spans(trace: JsonObject) -> list[Span]:
+    steps = [(step, moment(step.get("startTime"))) for k in _SPAN_LISTS for step in trace.get(k) or ()]
+    origin = min((start for _, start in steps if start), default=None)
+    spans = [_span(step, start, origin) for step, start in steps]
+    return sorted(spans, key=lambda span: (span.offset_s or 0, -(span.duration_s or 0)))
+
+
+def _span(step: JsonObject, start: datetime | None, origin: datetime | None) -> Span:
+    get = step.get
+    end = moment(get("endTime"))
+    tokens_in, tokens_out = count(get("inputTokenCount")), count(get("outputTokenCount"))
+    priced = ((tokens_in, get("costPerInputToken")), (tokens_out, get("costPerOutputToken")))
+    costs = [tokens * price for tokens, price in priced if tokens is not None and price is not None]
+    return Span(
+        id=str(step["uuid"]),
+        parent=text(get("parentUuid")),
+        type=text(get("type")),
+        name=text(get("name")),
+        offset_s=(start - origin).total_seconds() if start and origin else None,
+        duration_s=(end - start).total_seconds() if start and end else None,
+        input=text(get("input")),
+        output=text(get("output")),
+        error=text(get("error")) or ("The step failed." if get("status") == "ERRORED" else None),
+        model=text(get("model")),
+        input_tokens=tokens_in,
+        output_tokens=tokens_out,
+        cost_usd=number(sum(costs)) if costs else None,
+        details=rest(step, _SPAN_KEYS),
+        scores=[_score(metric) for metric in get("metricsData") or ()],
+    )

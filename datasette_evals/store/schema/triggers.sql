@@ -1,0 +1,32 @@
+-- Triggers rather than ON DELETE CASCADE, because most clients leave foreign keys switched off.
+
+create trigger runs_delete before delete on runs begin
+  delete from results where run_id = old.id;
+  delete from run_variants where run_id = old.id;
+  delete from run_metrics where run_id = old.id;
+  delete from run_groups where run_id = old.id;
+  delete from _run_facts where run_id = old.id;
+  delete from _run_keys where run_id = old.id;
+  delete from _run_json_keys where run_id = old.id;
+  delete from _files where origin in (select origin from _files where run_id = old.id);
+end;
+
+create trigger results_delete before delete on results begin
+  delete from scores where result_id = old.id;
+  delete from spans where result_id = old.id;
+  delete from turns where result_id = old.id;
+end;
+
+create trigger results_release after delete on results begin
+  delete from cases
+  where id = old.case_id and not exists (select 1 from results where case_id = old.case_id);
+
+  update passages
+  set uses = uses - (select count(*) from json_each(old.retrieved) where value = passages.key)
+  where key in (select value from json_each(old.retrieved));
+  delete from passages where uses <= 0 and key in (select value from json_each(old.retrieved));
+
+  update attachments set uses = uses - 1 where key in (select value from json_each(old.attachments));
+  delete from attachments
+  where uses <= 0 and key in (select value from json_each(old.attachments));
+end;

@@ -1,0 +1,1 @@
+"""Datasette hooks. Everything in this package only reads."""
