@@ -6,14 +6,28 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from ..errors import NoRuns
-from ..model import Case, Json, JsonObject, Result, Run, Score, Span, Status, Turn, tool_call
+from ..model import Case, Json, JsonObject, Result, Run, Score, Span, Turn, tool_call
 from ..sqlfiles import statements
 from .source import Source
-from .values import count, flag, mapping, moment, number, rest, score_value, text, texts
+from .values import (
+    count,
+    flag,
+    mapping,
+    moment,
+    number,
+    rest,
+    score_value,
+    text,
+    texts,
+    total,
+    verdict,
+)
 
 _SQL = statements(__file__, "sql/deepeval.sql")
 _POSITIONAL_NAME = re.compile(r"(conversational_)?test_case_\d+")
-_BUILD_SUFFIX = re.compile(r"((^|[-_ /#@:]+)(\d+(\.\d+)*|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}))+$")
+_BUILD_SUFFIX = re.compile(
+    r"((^|[-_ /#@:]+)(\d+(\.\d+)*|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}))+$"
+)
 _SPAN_LISTS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
 
 # The keys that have a field in the model, or that repeat others. The rest goes to `details`.
@@ -61,7 +75,7 @@ def read(source: Source) -> Iterator[Run]:
     elif not source.has_keys("testCases") and not source.has_keys("testRunData"):
         raise NoRuns("only a link to a run that deepeval uploaded")
     else:
-        for document in source.documents:
+        for document in source.documents():
             yield _run(document.get("testRunData", document), None)
 
 
@@ -118,7 +132,7 @@ def _result(
             details = {**(details or {}), "trace": about_trace}
     span_scores = [score for span in spans for score in span.scores]
     errors = [f"{score.metric}: {score.error}" for score in scores + span_scores if score.error]
-    status = _status(flag(get("success")), bool(errors))
+    status = verdict(get("success"), bool(errors))
     name = text(get("name"))
     return Result(
         case=Case(
@@ -150,20 +164,11 @@ def _result(
     )
 
 
-def _status(success: bool | None, metric_errored: bool) -> Status:
-    if success:
-        return "passed"
-    if metric_errored:
-        return "errored"
-    return "unscored" if success is None else "failed"
-
-
 def _given_or_summed(given: float | None, spans: list[Span], field: str) -> float | None:
     """A traced case often reports its spend only on its LLM spans."""
     if given is not None or not spans:
         return given
-    amounts = [amount for span in spans if (amount := getattr(span, field)) is not None]
-    return sum(amounts) if amounts else None
+    return total(getattr(span, field) for span in spans)
 
 
 def _score(metric: JsonObject) -> Score:
@@ -223,7 +228,9 @@ def _tool_calls(calls: Json) -> list[JsonObject] | None:
 
 
 def _spans(trace: JsonObject) -> list[Span]:
-    steps = [(step, moment(step.get("startTime"))) for k in _SPAN_LISTS for step in trace.get(k) or ()]
+    steps = [
+        (step, moment(step.get("startTime"))) for k in _SPAN_LISTS for step in trace.get(k) or ()
+    ]
     origin = min((start for _, start in steps if start), default=None)
     spans = [_span(step, start, origin) for step, start in steps]
     return sorted(spans, key=lambda span: (span.offset_s or 0, -(span.duration_s or 0)))

@@ -1,26 +1,26 @@
 """One input file, decoded once however many readers look at it."""
 
 import gzip
+import io
 import json
 import re
-import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
-from ..errors import Unreadable
 from ..model import Json
 from ..sqlfiles import statements
+from .json_stream import json_values
+from .limits import check_size, check_unpacked_size
 
-MAX_BYTES = 2 * 1024**3
 _HEAD_BYTES = 64 * 1024
-_BLANKS = re.compile(r"\s*")
-_DECODER = json.JSONDecoder()
+# An object or a list of objects, even one cut short; not a log line such as `[INFO] ...`.
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*(["}]|\Z)')
 _COLUMNS = statements(__file__, "sql/source.sql")["columns"]
 
 
@@ -36,17 +36,15 @@ class Source:
         self.path = path
         self.options = options or ReadOptions()
         self.name = path.name.removesuffix(".gz")
+        self.suffix = Path(self.name).suffix.lower()
         self.notes: list[str] = []  # Lines for the import summary, such as how columns were read.
+        self._after_first: Iterator[Json] | None = None
         with path.open("rb") as file:
             self._compressed = file.read(2) == b"\x1f\x8b"
 
-    def open(self) -> IO[bytes]:
-        """The content, unpacked if the file is gzipped."""
-        return cast(IO[bytes], gzip.open(self.path)) if self._compressed else self.path.open("rb")
-
     @cached_property
     def head(self) -> bytes:
-        with self.open() as file:
+        with self._unpacked() as file:
             return file.read(_HEAD_BYTES)
 
     @cached_property
@@ -54,32 +52,33 @@ class Source:
         """The start of the file, for recognising it: bytes that are not text are replaced."""
         return self.head.decode(json.detect_encoding(self.head), "replace")
 
-    @property
-    def text(self) -> str:
-        """The whole file. Not cached, so that it is freed once parsed."""
-        with self.open() as file:
-            data = file.read()
-        if len(data) > MAX_BYTES:
-            raise Unreadable("It is larger than the limit of 2 GiB. Split the run.")
-        return data.decode(json.detect_encoding(data))
+    def open(self) -> IO[bytes]:
+        """The content, unpacked if the file is gzipped."""
+        check_size(self._size)
+        return self._unpacked()
+
+    def open_text(self) -> IO[str]:
+        """The content as text, with its line ends as they are."""
+        return io.TextIOWrapper(self.open(), json.detect_encoding(self.head), "surrogatepass", "")
 
     @cached_property
-    def documents(self) -> list[Json]:
-        """The JSON values that stand one after another: one for JSON, one a line for JSONL."""
-        if not self.head_text.lstrip().startswith(("{", "[")):
-            return []
-        source, found = self.text, []
-        position = _skip_blanks(source, 0)
-        while position < len(source):
-            document, position = _DECODER.raw_decode(source, position)
-            found.append(document)
-            position = _skip_blanks(source, position)
-        return found
+    def first(self) -> Json:
+        """The first JSON value, or None if the file does not start as JSON."""
+        if not _JSON_START.match(self.head_text):
+            return None
+        self._after_first = json_values(self.open_text())
+        return next(self._after_first)
 
     def has_keys(self, *keys: str) -> bool:
         """Whether the first JSON value is an object with all of these keys."""
-        first = self.documents[0] if self.documents else None
-        return isinstance(first, dict) and all(key in first for key in keys)
+        return isinstance(self.first, dict) and all(key in self.first for key in keys)
+
+    def documents(self) -> Iterator[Json]:
+        """The JSON values that stand one after another: one for JSON, one a line for JSONL."""
+        if self.first is not None:
+            others, self._after_first = self._after_first, None
+            yield self.first
+            yield from others or islice(json_values(self.open_text()), 1, None)
 
     @cached_property
     def tables(self) -> dict[str, set[str]]:
@@ -103,6 +102,9 @@ class Source:
     @contextmanager
     def database_uri(self) -> Iterator[str]:
         if self._compressed:
+            import shutil
+            import tempfile
+
             with tempfile.TemporaryDirectory() as folder:
                 unpacked = Path(folder) / "unpacked.db"
                 with self.open() as packed, unpacked.open("wb") as file:
@@ -115,6 +117,13 @@ class Source:
         at_rest = self.head[18:19] == b"\x02" and not Path(f"{path}-wal").exists()
         yield f"{path.as_uri()}?mode=ro{'&immutable=1' if at_rest else ''}"
 
+    def _unpacked(self) -> IO[bytes]:
+        return cast(IO[bytes], gzip.open(self.path)) if self._compressed else self.path.open("rb")
 
-def _skip_blanks(source: str, position: int) -> int:
-    return cast(re.Match[str], _BLANKS.match(source, position)).end()
+    @cached_property
+    def _size(self) -> int:
+        size = self.path.stat().st_size
+        if self._compressed:
+            with self._unpacked() as file:
+                check_unpacked_size(file, size)
+        return size

@@ -2,14 +2,18 @@
 
 import json
 import math
-from collections.abc import Container
+import re
+from collections.abc import Container, Iterable
+from contextlib import suppress
 from datetime import datetime
 
 from ..errors import Unreadable
-from ..model import Json, JsonObject
+from ..model import Json, JsonObject, Status
 
 _LARGEST_COUNT = 2**53
 _NOTHING: tuple[Json, ...] = (None, "", [], {})
+# Python 3.10 reads only fractions of three or six digits, and only offsets with a colon.
+_ISO_TIME = re.compile(r"(.{10}[Tt ][\d:]+)(?:[.,](\d+))? ?(?:([Zz]|UTC)|([+-]\d\d):?(\d\d)?)?")
 
 
 def text(value: Json) -> str | None:
@@ -45,6 +49,15 @@ def flag(value: Json) -> bool | None:
     return value if type(value) is bool else None
 
 
+def verdict(passed: Json, errored: bool = False) -> Status:
+    """A result's status, from the tool's own verdict. An error only explains a missing pass."""
+    if passed is True:
+        return "passed"
+    if errored:
+        return "errored"
+    return "failed" if passed is False else "unscored"
+
+
 def mapping(value: Json) -> JsonObject | None:
     """A non-empty JSON object. Any other value is kept under the key `value`."""
     if type(value) is dict:
@@ -65,13 +78,36 @@ def rest(document: JsonObject, used: Container[str]) -> JsonObject | None:
     } or None
 
 
+def named(document: JsonObject, keys: Iterable[str]) -> JsonObject | None:
+    """What a document says under these keys, and nothing else."""
+    return {key: document[key] for key in keys if document.get(key) not in _NOTHING} or None
+
+
+def scaled(value: Json, divisor: int) -> float | None:
+    """A number in a larger unit: seconds from milliseconds, dollars from cents."""
+    amount = number(value)
+    return None if amount is None else amount / divisor
+
+
+def total(amounts: Iterable[float | None]) -> float | None:
+    """The sum of the amounts that are known, or None if none is."""
+    known = [amount for amount in amounts if amount is not None]
+    return number(sum(known)) if known else None
+
+
 def moment(value: Json) -> datetime | None:
     """An ISO 8601 time, naive where it names no zone."""
     if value is None or value == "":
         return None
+    written = str(value)
     try:
-        return datetime.fromisoformat(str(value).replace("Z", "+00:00"))
+        return datetime.fromisoformat(written)
     except ValueError:
-        raise Unreadable(
-            f"{value!r} is not an ISO 8601 time. Write it like 2026-11-02T09:14:13Z."
-        ) from None
+        if parts := _ISO_TIME.fullmatch(written):
+            clock, fraction, utc, hours, minutes = parts.groups("")
+            zone = "+00:00" if utc else hours and f"{hours}:{minutes or '00'}"
+            with suppress(ValueError):
+                return datetime.fromisoformat(f"{clock}{fraction and f'.{fraction:0<6.6}'}{zone}")
+    raise Unreadable(
+        f"{written!r:.60} is not an ISO 8601 time. Write it like 2026-11-02T09:14:13Z."
+    )

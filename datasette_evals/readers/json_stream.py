@@ -1,0 +1,44 @@
+"""Parses JSON, JSON Lines, and JSON documents that stand back to back."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from ..model import Json
+
+_DECODER = json.JSONDecoder()
+_NOT_BLANK = re.compile(r"[^\s\ufeff]")  # Files that were joined keep their byte-order marks.
+
+
+def json_values(file: IO[str]) -> Iterator[Json]:
+    """Each value in turn. JSON Lines are held one line at a time. Closes the file."""
+    with file:
+        for lines_before, line in enumerate(file):
+            try:
+                values = list(_back_to_back(line))
+            except json.JSONDecodeError:
+                # The value goes on past its first line, or is damaged: the rest will tell.
+                try:
+                    yield from _back_to_back(line + file.read())
+                except json.JSONDecodeError as error:
+                    error.lineno += lines_before
+                    raise
+                return
+            del line  # It may be the whole file.
+            yield from values
+
+
+def value_at(source: str, position: int) -> tuple[Json, int]:
+    """The value that starts at a position, and the position after it."""
+    return _DECODER.raw_decode(source, position)
+
+
+def _back_to_back(source: str) -> Iterator[Json]:
+    start = _NOT_BLANK.search(source)
+    while start:
+        value, end = value_at(source, start.start())
+        start = _NOT_BLANK.search(source, end)
+        if not start:
+            del source  # Frees the text while the last value is being read.
+        yield value

@@ -1,0 +1,2 @@
+-- name: runs
+select * from runs order by timestamp, run_id;
