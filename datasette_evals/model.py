@@ -92,7 +92,8 @@ class Result:
     tool_calls: list[JsonObject] | None = None  # Made with `tool_call`.
     error: str | None = None
     flaky: bool = False  # Marked so by the tool.
-    latency_s: float | None = None
+    latency_s: float | None = None  # How long the application took to answer.
+    duration_s: float | None = None  # How long the whole evaluation of this result took.
     cost_usd: float | None = None  # The application's spend; the judge's stays apart.
     judge_cost_usd: float | None = None  # Left out, it is the sum over the scores.
     input_tokens: int | None = None

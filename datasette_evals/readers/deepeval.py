@@ -42,7 +42,7 @@ _RESULT_KEYS = frozenset(
     | {"tags", "metadata", "additionalMetadata", "success", "flaky", "order", "trace"}
     | {"metricsData", "metricsMetadata", "evaluationCost", "tokenCost", "cost", "latency"}
     | {"completionTime", "inputTokenCount", "outputTokenCount", "scenario", "expectedOutcome"}
-    | {"turns", "testCases", "instance_id", *_CASE_DETAILS}
+    | {"turns", "testCases", "instance_id", "runDuration", *_CASE_DETAILS}
 )
 _METRIC_KEYS = frozenset(
     {"name", "metric", "score", "threshold", "success", "reason", "error"}
@@ -154,6 +154,7 @@ def _result(
         error="\n".join(errors) if status == "errored" else None,
         flaky=get("flaky") is True,
         latency_s=number(get("completionTime", get("latency"))),
+        duration_s=number(get("runDuration")),
         cost_usd=_given_or_summed(number(get("tokenCost", get("cost"))), spans, "cost_usd"),
         input_tokens=count(_given_or_summed(get("inputTokenCount"), spans, "input_tokens")),
         output_tokens=count(_given_or_summed(get("outputTokenCount"), spans, "output_tokens")),

@@ -62,7 +62,8 @@ create table results (
   model text,
   repeat integer not null,        -- From 1
   flaky integer not null default 0, -- 1 if the tool marks the case as flaky
-  latency_s real,
+  latency_s real,                 -- How long the application took to answer
+  duration_s real,                -- How long the whole evaluation of this result took
   cost_usd real,                  -- What the application cost
   judge_cost_usd real,            -- What the judges cost
   input_tokens integer,
@@ -204,7 +205,7 @@ create table _run_facts (
   case_set text not null,         -- Digest of the cases' keys and inputs
   digest text not null,           -- Digest of the rows that belong to the run
   fullness integer not null,
-  time_quality integer not null,  -- 0 undated, 1 from the file's name, 2 from its content
+  time_quality integer not null,  -- How far started_at can be trusted; the best form wins
   origin text not null,           -- Digest of the path of the file that was kept
   modified_ns integer not null,   -- When that file was last changed
   given text not null             -- JSON: the import options that describe the run
