@@ -24,5 +24,4 @@ create index run_groups_run on run_groups(run_id);
 create index _run_keys_run on _run_keys(run_id);
 create index _run_json_keys_run on _run_json_keys(run_id);
 create index _files_origin on _files(origin);
-create index _files_digest on _files(digest);
 create index _files_run on _files(run_id);

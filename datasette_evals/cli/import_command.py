@@ -1,0 +1,123 @@
+"""The `evals-import` command. It never loads Datasette."""
+
+import math
+import sys
+from datetime import datetime, tzinfo
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..importing.discovery import find_files
+from ..importing.importer import import_files
+from ..importing.options import ImportOptions
+from ..importing.report import Report
+from ..importing.target import check_target
+from ..store import database
+from .console import UsageFailure, explained_errors
+from .import_summary import print_summary
+from .parameters import TIME, optional_text
+
+
+def _zone(context: click.Context, option: click.Parameter, name: str | None) -> tzinfo | None:
+    if not name:
+        return None
+    from zoneinfo import ZoneInfo
+
+    try:
+        return datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        raise click.BadParameter(
+            f"{name!r} is not a time zone. Write it like America/New_York or +02:00."
+        ) from None
+
+
+def _pairs(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in given]
+    if not all(name and value for name, _, value in pairs):
+        raise click.BadParameter(f"Write it as {option.metavar}.")
+    return {name: value for name, _, value in pairs}
+
+
+def _limits(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, float]:
+    pairs = [pair.rpartition("=") for pair in given]
+    limits = {metric: click.FLOAT.convert(value, option, context) for metric, _, value in pairs}
+    if "" in limits or not all(map(math.isfinite, limits.values())):
+        raise click.BadParameter("Write it as METRIC=NUMBER, such as f1=0.8.")
+    return limits
+
+
+def _pull_request(context: click.Context, option: click.Parameter, given: str | None) -> int | None:
+    # CI passes an empty value on a push.
+    return click.IntRange(1, 2**31).convert(given.lstrip("#"), option, context) if given else None
+
+
+@click.command()
+@click.argument("paths", nargs=-1, required=True, metavar="FILES... DATABASE")
+@click.option(
+    "--replace", is_flag=True, help="Read unchanged files again, and restore pruned runs."
+)
+@click.option("--suite", callback=optional_text, help="Store the runs under this suite.")
+@click.option(
+    "--exclude-suite",
+    "exclude_suites",
+    multiple=True,
+    metavar="NAME",
+    help="Leave out the runs of this suite. Takes * and ?, and can be repeated.",
+)
+@click.option("--label", callback=optional_text, help="A name for the runs that are added.")
+@click.option("--commit", callback=optional_text, help="The git commit of the runs that are added.")
+@click.option("--branch", callback=optional_text, help="The git branch of the runs that are added.")
+@click.option("--pr", callback=_pull_request, metavar="NUMBER", help="Their pull request.")
+@click.option(
+    "--timezone", callback=_zone, metavar="ZONE", help="The zone of times that name none [UTC]."
+)
+@click.option("--started-at", type=TIME, help="The time of runs that have none [now].")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    callback=_pairs,
+    metavar="FIELD=HEADER",
+    help="Say what a table's column holds, such as input=question. Can be repeated.",
+)
+@click.option(
+    "--pass-at",
+    multiple=True,
+    callback=_limits,
+    metavar="METRIC=VALUE",
+    help="Pass a score that has no verdict if it reaches this value. Can be repeated.",
+)
+@click.option(
+    "--lower-is-better",
+    multiple=True,
+    metavar="METRIC",
+    help="Name a metric that improves as it falls, where no verdict shows it. Can be repeated.",
+)
+@click.version_option(package_name="datasette-evals")
+def evals_import(paths: tuple[str, ...], **given: Any) -> None:
+    """Import eval run files into one SQLite database.
+
+    FILES are files, folders or patterns, gzipped or not. Each is recognised by its content:
+    deepeval, judge-llm, regtrace, promptfoo, Inspect, a table, or another datasette-evals
+    database. DATABASE is created if it does not exist.
+
+    Exits with 1 if a file was rejected, and with 2 on wrong usage.
+    """
+    *arguments, target = paths
+    path, options, report = Path(target), ImportOptions(**given), Report()
+    with explained_errors(path):
+        check_target(path)
+        if not arguments:
+            raise UsageFailure(f"Name the files to import first: evals-import FILES... {target}")
+        files = find_files(arguments, path, report)
+        with database.writing(path) as conn:
+            with click.progressbar(
+                length=sum(file.size for file in files),
+                label="Importing",
+                file=sys.stderr,
+                hidden=not sys.stderr.isatty(),
+            ) as bar:
+                import_files(conn, files, options, report, bar.update)
+            print_summary(conn, report, options, path)
+    sys.exit(1 if report.rejected else 0)

@@ -1,0 +1,89 @@
+"""What `evals-import` prints when it is done."""
+
+import json
+import shlex
+import sqlite3
+from collections import defaultdict
+from pathlib import Path
+
+from ..importing.options import ImportOptions
+from ..importing.report import Report
+from ..sqlfiles import statements
+from ..store.merge import Outcome
+from ..text import counted, one_line
+from .console import say
+
+_SQL = statements(__file__, "import_summary.sql")
+_MOST_LISTED = 20
+
+
+def print_summary(
+    conn: sqlite3.Connection, report: Report, options: ImportOptions, path: Path
+) -> None:
+    for file, cause in report.rejected:
+        say(one_line(f"Rejected {file}: {cause}"), err=True)
+    _list([f"Skipped {file}: {what}" for file, what in report.skipped])
+    _list(_notes(report))
+    added = conn.execute(_SQL["suites"], [json.dumps(report.run_ids(Outcome.ADDED))]).fetchall()
+    _list([_suite_line(suite) for suite in added])
+    for hint in _hints(report, options, undated=sum(suite["undated"] for suite in added)):
+        say(one_line(hint))
+    updated, present = (len(report.run_ids(kind)) for kind in (Outcome.UPDATED, Outcome.PRESENT))
+    parts = [
+        f"Added {counted(sum(suite['runs'] for suite in added), 'run')} "
+        f"({counted(sum(suite['results'] for suite in added), 'result')})",
+        *([f"updated {updated:,}"] if updated else []),
+        f"{present:,} already there",
+        f"skipped {counted(len(report.skipped), 'file')}",
+        f"rejected {len(report.rejected):,}",
+    ]
+    say(", ".join(parts) + ".")
+    if conn.execute(_SQL["any_run"]).fetchall():
+        say(one_line(f"Next: datasette {shlex.quote(path.as_posix())}"))
+
+
+def _list(lines: list[str]) -> None:
+    for line in lines[:_MOST_LISTED]:
+        say(one_line(line))
+    if len(lines) > _MOST_LISTED:
+        say(f"... and {len(lines) - _MOST_LISTED:,} more")
+
+
+def _notes(report: Report) -> list[str]:
+    """A note that holds for many files is said once."""
+    files = defaultdict(list)
+    for file, note in report.notes:
+        files[note].append(file)
+    return [
+        f"{first}{f' and {len(others):,} more' if others else ''}: {note}"
+        for note, (first, *others) in files.items()
+    ]
+
+
+def _suite_line(suite: sqlite3.Row) -> str:
+    partial = f", {suite['partial']:,} partial" if suite["partial"] else ""
+    runs, results = counted(suite["runs"], "run"), counted(suite["results"], "result")
+    return f"Suite {suite['suite']}: {runs}{partial}, {results}"
+
+
+def _hints(report: Report, options: ImportOptions, undated: int) -> list[str]:
+    hints = [f"Left out {counted(n, 'run')} of {suite}." for suite, n in report.excluded.items()]
+    if report.pruned:
+        hints.append(f"Left out {counted(report.pruned, 'pruned run')}; --replace restores them.")
+    if undated and not options.started_at:
+        hints.append(
+            f"{counted(undated, 'run')} had no time and took the time of import; "
+            "--started-at gives one."
+        )
+    changes_runs = options.suite or options.pass_at or options.columns or options.lower_is_better
+    if (
+        report.run_ids(Outcome.PRESENT)
+        and (changes_runs or options.timezone)
+        and not options.replace
+    ):
+        hints.append(
+            "Runs that were already there keep their settings; --replace applies new ones."
+        )
+    elif report.outcomes:
+        hints += [f"--pass-at: no score is named {name}." for name in report.unknown_metrics]
+    return hints

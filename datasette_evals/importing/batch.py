@@ -1,0 +1,70 @@
+"""Files that are stored in one transaction."""
+
+import json
+import sqlite3
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from ..errors import WrongUsage
+from ..sqlfiles import statements
+from ..store import database, ledger
+from ..store.merge import Merged, MergeOptions, Outcome, merge
+from .discovery import File
+from .options import ImportOptions
+
+_SQL = statements(__file__, "importing.sql")
+LONGEST_COMMIT = timedelta(days=1)
+
+
+@dataclass
+class ReadFile:
+    file: File
+    run_ids: list[int] = field(default_factory=list)  # In the incoming database.
+    whole: bool = True  # False if a suite was excluded, so that the file must be read again.
+    anonymous: bool = False  # Holds a run with no id and no time.
+
+
+@dataclass
+class Batch:
+    uri: str
+    files: list[ReadFile] = field(default_factory=list)
+    predecessors: dict[int, int] = field(default_factory=dict)
+
+    def store(self, conn: sqlite3.Connection, options: ImportOptions) -> list[Merged]:
+        run_ids = [run_id for read in self.files for run_id in read.run_ids]
+        merge_options = MergeOptions(options.replace, options.given)
+        with database.attached(conn, self.uri), database.transaction(conn):
+            merged = merge(conn, run_ids, merge_options, self.predecessors)
+            if options.commit:
+                _refuse_old_runs(conn, list(merged.values()), options)
+            ledger.record(
+                conn,
+                (
+                    ledger.Entry(
+                        read.file.origin,
+                        read.file.stamp,
+                        read.file.digest,
+                        (options.commit or "") if read.anonymous else None,
+                        tuple(merged[run_id].run_id for run_id in read.run_ids),
+                    )
+                    for read in self.files
+                    if read.whole
+                ),
+            )
+        return list(merged.values())
+
+
+def _refuse_old_runs(conn: sqlite3.Connection, runs: list[Merged], options: ImportOptions) -> None:
+    described = [run.run_id for run in runs if options.replace or run.outcome is Outcome.ADDED]
+    arguments = [json.dumps(described), options.commit]
+    ((first, last),) = conn.execute(_SQL["time_span"], arguments)
+    if first and _moment(last) - _moment(first) > LONGEST_COMMIT:
+        raise WrongUsage(
+            f"--commit would apply to runs from {first} to {last}, which is more than a day, so "
+            "they cannot all be from one commit. Nothing was added. Import the older files "
+            "without --commit first."
+        )
+
+
+def _moment(stored: str) -> datetime:
+    return datetime.fromisoformat(stored.removesuffix("Z"))

@@ -1,0 +1,207 @@
+"""Runs one import: this thread reads files into a stage while another merges the one before."""
+
+import gc
+import sqlite3
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from datetime import datetime, timezone
+from pathlib import Path
+
+from .. import readers
+from ..errors import NoRuns, Unreadable, Unrecognised, WrongUsage
+from ..model import Run
+from ..sqlfiles import statements
+from ..store import database, format, keys, ledger
+from ..store.merge import Merged, Outcome
+from ..store.stage import Origin, Stage, TimeQuality
+from .batch import Batch, ReadFile
+from .discovery import File
+from .options import ImportOptions
+from .report import Report
+from .times import time_of
+from .verdicts import judge
+
+_SQL = statements(__file__, "importing.sql")
+# Large enough that the search index is written in few pieces; small enough to bound memory.
+BATCH_BYTES = 24 * 1024**2
+_RUN_BYTES = 10_000  # What a run is reckoned to weigh beyond its file, which may be compressed.
+_RESULT_BYTES = 1_000
+
+
+def import_files(
+    conn: sqlite3.Connection,
+    files: Sequence[File],
+    options: ImportOptions,
+    report: Report,
+    progress: Callable[[int], None] = lambda size: None,
+) -> None:
+    """`progress` is told the size of each file that is done with."""
+    with ExitStack() as cleanup:
+        importer = _Importer(conn, options, report, cleanup)
+        for file in files:
+            importer.take(file)
+            progress(file.size)
+        importer.finish()
+
+
+class _Importer:
+    def __init__(
+        self, conn: sqlite3.Connection, options: ImportOptions, report: Report, cleanup: ExitStack
+    ) -> None:
+        self.conn = conn
+        self.options = options
+        self.report = report
+        self.cleanup = cleanup
+        self.now = datetime.now(timezone.utc)
+        entries = ledger.entries(conn)
+        self.by_origin = {entry.origin: entry for entry in entries}
+        self.by_digest = {entry.digest: entry for entry in entries}
+        self.restamped: list[ledger.Entry] = []
+        self.judged_metrics: set[str] = set()
+        self.staging: tuple[Stage, Batch] | None = None
+        self.staged_bytes = 0
+        self.merging: Future[list[Merged]] | None = None
+        # --commit is refused as a whole, so its runs go in one batch, which may not fit memory.
+        self.scratch = (
+            Path(cleanup.enter_context(tempfile.TemporaryDirectory())) if options.commit else None
+        )
+        cleanup.callback(lambda: self.staging and self.staging[0].close())
+        cleanup.enter_context(_without_garbage_collection())
+        self.writer = cleanup.enter_context(ThreadPoolExecutor(max_workers=1))
+
+    def take(self, file: File) -> None:
+        try:
+            with readers.explained():
+                if self._skip_if_unchanged(file):
+                    return
+                source = readers.Source(file.path, readers.ReadOptions(self.options.columns))
+                is_ours = "_run_facts" in source.tables
+                if not is_ours:
+                    self._stage(file, source)
+            if is_ours:
+                self._merge_database(file, source)
+        except NoRuns as note:
+            self.report.skip(file.path, str(note))
+        except Unreadable as error:
+            if isinstance(error, Unrecognised) and not file.named:
+                self.report.skip(file.path, "not a run file")
+            else:
+                self.report.reject(file.path, str(error))
+        if self.staged_bytes >= BATCH_BYTES and not self.scratch:
+            self._hand_over()
+
+    def finish(self) -> None:
+        self._hand_over()
+        self._wait()
+        if self.restamped:
+            with database.transaction(self.conn):
+                ledger.record(self.conn, self.restamped)
+        self.report.unknown_metrics = sorted(set(self.options.pass_at) - self.judged_metrics)
+
+    def _skip_if_unchanged(self, file: File) -> bool:
+        if self.options.replace:
+            return False
+        entry = self.by_origin.get(file.origin)
+        if not entry or entry.stamp != file.stamp:
+            entry = self.by_digest.get(file.digest)
+        if not entry or entry.under_commit not in (None, self.options.commit or ""):
+            return False
+        if (entry.origin, entry.stamp) != (file.origin, file.stamp):
+            self.restamped.append(replace(entry, origin=file.origin, stamp=file.stamp))
+        self.report.unchanged_files += 1
+        self.report.count(Merged(Outcome.PRESENT, run_id) for run_id in entry.run_ids)
+        return True
+
+    def _stage(self, file: File, source: readers.Source) -> None:
+        if not self.staging:
+            stage = Stage(self.scratch / "stage.db" if self.scratch else None)
+            self.staging = stage, Batch(stage.uri)
+        stage, batch = self.staging
+        read = ReadFile(file)
+        file.digest  # noqa: B018 - Before reading, so a file that grows meanwhile is read again.
+        dated_by_name = False
+        weight = 0
+        with stage.all_or_nothing():
+            for run in readers.read(source):
+                if self._is_excluded(run.suite or run.tool, read):
+                    continue
+                origin = self._origin(run, file, source)
+                run.lower_is_better.update(self.options.lower_is_better)
+                if self.options.pass_at:
+                    self.judged_metrics |= judge(run, self.options.pass_at)
+                read.run_ids.append(stage.add(run, origin))
+                read.anonymous |= origin.undated and not run.ids
+                dated_by_name = not run.ids and not run.started_at and not origin.undated
+                weight += _RUN_BYTES + _RESULT_BYTES * len(run.results)
+        if not read.run_ids and read.whole:
+            raise NoRuns("it holds no run")
+        # The time in its name is all the id that such a run has, so a changed file replaces it.
+        before = self.by_origin.get(file.origin)
+        if dated_by_name and before and len(before.run_ids) == len(read.run_ids) == 1:
+            batch.predecessors[read.run_ids[0]] = before.run_ids[0] or 0
+        batch.files.append(read)
+        self.staged_bytes += max(file.size, weight)
+        self.report.notes += [(file.path, note) for note in source.notes]
+
+    def _origin(self, run: Run, file: File, source: readers.Source) -> Origin:
+        started_at, quality = time_of(run.started_at, source.name, self.options, self.now)
+        run_keys = keys.run_keys(run)
+        if self.options.commit and not run.ids and quality < TimeQuality.NAME:
+            run_keys.insert(0, keys.run_key(run_keys[0], self.options.commit))
+        return Origin(source.name, file.origin, file.modified_ns, started_at, quality, run_keys)
+
+    def _is_excluded(self, suite: str, read: ReadFile) -> bool:
+        if not self.options.excludes(suite):
+            return False
+        self.report.excluded[suite] += 1
+        read.whole = False
+        return True
+
+    def _merge_database(self, file: File, source: readers.Source) -> None:
+        read = ReadFile(file)
+        with readers.explained(), source.database() as conn:
+            try:
+                format.refuse_newer(format.stored_version(conn), "It")
+            except WrongUsage as error:
+                raise Unreadable(str(error)) from None
+            if (damage := conn.execute("pragma quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(damage)
+            for run_id, suite in conn.execute(_SQL["suites"]):
+                if not self._is_excluded(suite, read):
+                    read.run_ids.append(run_id)
+        self._wait()
+        with source.database_uri() as uri:
+            self.report.count(Batch(uri, [read]).store(self.conn, self.options))
+
+    def _hand_over(self) -> None:
+        self._wait()
+        if self.staging:
+            self.merging = self.writer.submit(self._store, *self.staging)
+            self.staging, self.staged_bytes = None, 0
+
+    def _store(self, stage: Stage, batch: Batch) -> list[Merged]:
+        try:
+            stage.finish()
+            return batch.store(self.conn, self.options) if batch.files else []
+        finally:
+            stage.close()
+
+    def _wait(self) -> None:
+        if self.merging:
+            self.report.count(self.merging.result())
+            self.merging = None
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Parsing makes millions of objects and no cycles; looking for cycles would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

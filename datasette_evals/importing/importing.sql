@@ -1,0 +1,10 @@
+-- name: time_span
+select min(started_at), max(started_at)
+from main.runs
+where id in (select value from json_each(?)) and git_commit = ? and not undated;
+
+-- name: suites
+select id, suite from runs;
+
+-- name: any_table
+select 1 from sqlite_master limit 1;

@@ -1,0 +1,84 @@
+"""Copies the rows that belong to runs from the attached database `incoming`.
+
+A row that replaces an older form of itself keeps its id, so users' own columns and references
+survive. Every other row moves past the highest id in use.
+"""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+
+from ..sqlfiles import identifier, statements
+from . import format
+
+_SQL = statements(__file__, "sql/copying.sql")
+# What a result's children are matched by when the result is replaced, besides their order.
+_CHILDREN = {"spans": "name", "scores": "metric", "turns": "role"}
+_SUMMARIES = ("run_variants", "run_metrics", "run_groups", "_run_json_keys")
+_COUNTED = {"passages": "retrieved", "attachments": "attachments"}
+_REFERS_TO = {"result_id": "results", "span_id": "spans", "parent_id": "spans"}
+
+
+def copy_rows(conn: sqlite3.Connection, rows_from: Mapping[int, int]) -> None:
+    """`rows_from` gives, for each stored run, the incoming run whose rows it gets."""
+    for table in ("runs", "cases", "results", *_CHILDREN):
+        conn.execute(_SQL["create_map"].format(table=table))
+        conn.execute(_SQL["clear_map"].format(table=table))
+    conn.execute(_SQL["map_runs"], [json.dumps(rows_from)])
+    offsets = {
+        table: conn.execute(_SQL["offset"].format(table=table)).fetchall()[0][0]
+        for table in ("results", *_CHILDREN)
+    }
+    # Counted first, so that no passage is dropped by a run that still needs it.
+    _count_uses(conn, "add_uses")
+    old_cases = [case_id for (case_id,) in conn.execute(_SQL["stored_cases"])]
+    if old_cases:
+        _match_stored_rows(conn)
+    conn.execute(_SQL["copy_cases"].format(columns=_names("cases", "id")))
+    conn.execute(_SQL["map_cases"])
+    for table in ("results", *_CHILDREN):
+        conn.execute(_copy_statement(table), offsets)
+    for table in _SUMMARIES:
+        conn.execute(_SQL["clear_summary"].format(table=table))
+        conn.execute(_SQL["copy_summary"].format(table=table, columns=_names(table, "run_id")))
+    conn.execute(_SQL["drop_unused_cases"], [json.dumps(old_cases)])
+
+
+def _match_stored_rows(conn: sqlite3.Connection) -> None:
+    conn.execute(_SQL["match_results"])
+    conn.execute(_SQL["drop_unmatched_results"])
+    _count_uses(conn, "release_uses")
+    _count_uses(conn, "drop_unused")
+    for table, kind in _CHILDREN.items():
+        conn.execute(_SQL["match_children"].format(table=table, kind=kind))
+        conn.execute(_SQL["drop_unmatched_children"].format(table=table))
+
+
+def _count_uses(conn: sqlite3.Connection, statement: str) -> None:
+    for table, column in _COUNTED.items():
+        content = _names(table, "key", "uses")
+        conn.execute(_SQL[statement].format(table=table, column=column, content=content))
+
+
+def _names(table: str, *skipped: str) -> str:
+    columns = format.tables()[table].columns
+    return ", ".join(identifier(name) for name in columns if name not in skipped)
+
+
+def _copy_statement(table: str) -> str:
+    values = []
+    for name in format.tables()[table].columns:
+        if name in ("run_id", "case_id"):
+            values.append(_SQL["mapped_id"].format(column=name, table=name.replace("_id", "s")))
+        elif name == "id" or name in _REFERS_TO:
+            values.append(_SQL["moved_id"].format(column=name, table=_REFERS_TO.get(name, table)))
+        else:
+            values.append(identifier(name))
+    names = map(identifier, format.tables()[table].columns)
+    return _SQL["copy"].format(
+        table=table,
+        columns=_names(table),
+        values=", ".join(values),
+        wanted=_SQL["wanted_results" if table == "results" else "wanted_children"],
+        updates=", ".join(f"{name} = excluded.{name}" for name in names if name != '"id"'),
+    )

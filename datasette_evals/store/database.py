@@ -1,0 +1,107 @@
+"""Opens our database, for reading or for writing."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..errors import WrongUsage
+from ..sqlfiles import statements
+from . import format, views
+
+_SQL = statements(__file__, "sql/database.sql")
+_LOCK_WAIT_S = 3600  # Another import holds the lock for as long as one batch takes.
+
+
+class NotOurs(WrongUsage):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} is not a datasette-evals database. Make one with: "
+            "evals-import RUN_FILES... results.db"
+        )
+
+
+def read_only_uri(path: Path) -> str:
+    return f"{path.resolve().as_uri()}?mode=ro"
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """One consistent snapshot, whatever an import does meanwhile. Rows are `sqlite3.Row`."""
+    with closing(_connect(read_only_uri(path))) as conn:
+        conn.execute("begin")
+        if not _version(conn, path):
+            raise NotOurs(path)
+        yield conn
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection to a database in today's format, which is created or upgraded if need be."""
+    with closing(_connect(path.resolve().as_uri())) as conn:
+        with transaction(conn, "deferred"):
+            version = _version(conn, path)
+            if not version and conn.execute(_SQL["any_table"]).fetchone():
+                raise NotOurs(path)
+        _configure(conn)
+        if version < format.VERSION:
+            # sqlite-utils loads pandas where it is installed, so most imports do without it.
+            from .migrations import upgrade
+
+            with transaction(conn):
+                upgrade(conn)
+                views.refresh(conn)
+        yield conn
+        # While Datasette has the file open, closing would leave the new runs in the log alone.
+        conn.execute(_SQL["checkpoint"]).fetchall()
+
+
+@contextmanager
+def transaction(conn: sqlite3.Connection, mode: str = "immediate") -> Iterator[None]:
+    conn.execute(f"begin {mode}")
+    with conn:
+        yield
+
+
+@contextmanager
+def attached(conn: sqlite3.Connection, uri: str) -> Iterator[None]:
+    """Makes another database of ours available under the name `incoming`."""
+    conn.execute(_SQL["attach"], [uri])
+    try:
+        yield
+    finally:
+        conn.execute(_SQL["detach"])
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    conn = sqlite3.connect(
+        uri, uri=True, timeout=_LOCK_WAIT_S, isolation_level=None, check_same_thread=False
+    )
+    conn.row_factory = sqlite3.Row
+    return conn
+
+
+def _version(conn: sqlite3.Connection, path: Path) -> int:
+    try:
+        version = format.stored_version(conn)
+    except sqlite3.DatabaseError as error:
+        if "not a database" in str(error):
+            raise NotOurs(path) from None
+        raise
+    format.refuse_newer(version, str(path))
+    return version
+
+
+def _configure(conn: sqlite3.Connection) -> None:
+    conn.executescript(_SQL["settings"])
+    deadline = time.monotonic() + _LOCK_WAIT_S
+    while True:
+        try:
+            conn.execute(_SQL["write_ahead_log"]).fetchall()
+            return
+        except sqlite3.OperationalError as error:
+            # SQLite does not wait for this lock when two imports create the file at once.
+            if "locked" not in str(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

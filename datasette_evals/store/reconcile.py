@@ -1,0 +1,110 @@
+"""Decides what is stored when a run is met again, whichever form came first."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from .stage import TimeQuality
+
+Row = dict[str, Any]
+
+_TIME_COLUMNS = ("started_at", "undated", "sort_key")
+# What one form may know and a fuller one lack.
+_SHARED_COLUMNS = (
+    "label", "duration_s", "git_commit", "git_branch", "pr", "trigger", "params", "prompts",
+)  # fmt: skip
+
+
+@dataclass
+class Form:
+    """A run's row in `runs` and in `_run_facts`, and its keys."""
+
+    run: Row
+    facts: Row
+    keys: set[str] = field(default_factory=set)
+
+    @property
+    def given(self) -> Row:
+        return dict(json.loads(self.facts["given"]))
+
+    @property
+    def is_anonymous(self) -> bool:
+        """With no id and no time, only the commit tells it from a run with equal content."""
+        return bool(self.run["undated"]) and self.run["tool_id"] is None
+
+    def describe(self, given: Row) -> None:
+        """Applies import options, and remembers them for when another form replaces this one."""
+        self.run |= given
+        self.facts["given"] = json.dumps(given, sort_keys=True)
+
+
+def same_runs(incoming: Form, candidates: list[Form], commit: str | None) -> list[Form]:
+    """Of the stored runs that share a key with `incoming`, those that are the same run."""
+    if commit is None:
+        anonymous = [form for form in candidates if form.is_anonymous]
+        surplus = sorted(anonymous, key=lambda form: form.run["sort_key"])[1:]
+    else:
+        surplus = [
+            form for form in candidates if form.is_anonymous and form.run["git_commit"] != commit
+        ]
+        if len(candidates) == 1 and not incoming.is_anonymous:
+            surplus = []
+    return [form for form in candidates if form not in surplus]
+
+
+def wins(incoming: Form, stored: Form, replace: bool) -> bool:
+    newer = incoming.facts["modified_ns"] >= stored.facts["modified_ns"]
+    if incoming.facts["origin"] == stored.facts["origin"] and newer:
+        return True
+    if _fullness(incoming) != _fullness(stored):
+        return _fullness(incoming) > _fullness(stored)
+    if incoming.facts["digest"] == stored.facts["digest"]:
+        return _name_rank(incoming) > _name_rank(stored) or (
+            replace and _is_same_name(incoming, stored)
+        )
+    return replace or _recency(incoming) > _recency(stored)
+
+
+def combine(winner: Form, loser: Form) -> Form:
+    """The winner, with the best time of the two and whatever only the loser knows."""
+    run, facts = dict(winner.run), dict(winner.facts)
+    is_reread = winner.facts["origin"] == loser.facts["origin"]
+    for column in _SHARED_COLUMNS:
+        if run[column] is None:
+            run[column] = loser.run[column]
+    if run["details"] != loser.run["details"] and loser.run["details"]:
+        details = json.loads(loser.run["details"]) | json.loads(run["details"] or "{}")
+        run["details"] = json.dumps(details, ensure_ascii=False, sort_keys=True)
+    if _has_better_time(loser, winner, is_reread):
+        run |= {column: loser.run[column] for column in _TIME_COLUMNS}
+        facts["time_quality"] = loser.facts["time_quality"]
+        if winner.is_anonymous and not loser.run["undated"]:
+            run["key"] = loser.run["key"]
+    facts["command"] = facts["command"] or loser.facts["command"]
+    return Form(run, facts, winner.keys | loser.keys)
+
+
+def _fullness(form: Form) -> tuple[int, int, int]:
+    return form.run["complete"], form.run["total"], form.facts["fullness"]
+
+
+def _recency(form: Form) -> tuple[int, str]:
+    return form.facts["modified_ns"], form.facts["digest"]
+
+
+def _name_rank(form: Form) -> tuple[bool, str]:
+    name = form.run["source_file"] or ""
+    return not name.startswith("."), name
+
+
+def _is_same_name(one: Form, other: Form) -> bool:
+    return bool(one.run["source_file"] == other.run["source_file"])
+
+
+def _has_better_time(loser: Form, winner: Form, is_reread: bool) -> bool:
+    quality = loser.facts["time_quality"]
+    if quality != winner.facts["time_quality"]:
+        return bool(quality > winner.facts["time_quality"])
+    if is_reread and quality != TimeQuality.IMPORT:
+        return False
+    return bool(loser.run["sort_key"] < winner.run["sort_key"])

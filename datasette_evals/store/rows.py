@@ -1,0 +1,306 @@
+"""Flattens a run's results into table columns.
+
+Columns rather than rows: `map` fills them without a Python call a cell, and one that holds only
+NULL is left out, which halves the time that sqlite3 spends on binding.
+"""
+
+import hashlib
+import marshal
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from ..model import STATUSES, Case, Result, Score, Span, Turn
+from . import format, keys
+from .cells import SMALLEST_ATTACHMENT, Attachments, json_text, valid_unicode
+from .json_keys import KeyPath, leaves
+from .privacy import publishable, relative_path, without_local_paths
+
+Columns = dict[str, list[Any]]
+
+NAME_LENGTH = 120  # Of a name that is made from the input.
+_AS_INTEGER = {True: 1, False: 0, None: None}
+_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    "passed": _AS_INTEGER.__getitem__,
+    "flaky": int,
+    "metadata": json_text,
+    "details": json_text,
+    "tool_calls": json_text,
+    "error": without_local_paths,
+}
+_NAME_COLUMNS = ("variant", "provider", "model")
+_ID_COLUMNS = ("id", "run_id", "case_id", "result_id", "span_id", "parent_id")
+
+
+@dataclass(slots=True)
+class StagedCase:
+    id: int
+    key: str
+    input_key: str | None
+    version: str
+    metadata_keys: frozenset[tuple[KeyPath, bool]]
+    attachments: set[str]
+
+
+@dataclass
+class RunRows:
+    tables: dict[str, Columns]
+    cases: list[StagedCase]  # One for each result.
+    metadata_keys: Counter[tuple[KeyPath, bool]]
+    digest: str
+
+
+class Flattener:
+    """Numbers the rows of one stage, and remembers its cases and passages so each is made once."""
+
+    def __init__(self) -> None:
+        self.attachments = Attachments()
+        self.case_rows: list[dict[str, Any]] = []
+        self.passages: dict[str, str] = {}
+        self._cases: dict[tuple[Any, ...], StagedCase] = {}
+        self._retrieved: dict[tuple[str, ...], str | None] = {}
+        self._next_id: Counter[str] = Counter()
+
+    def flatten(self, run_id: int, results: Sequence[Result]) -> RunRows:
+        identities = keys.case_identities([result.case for result in results])
+        cases = [
+            self._case(result.case, key) for result, key in zip(results, identities, strict=True)
+        ]
+        tables = {"results": self._results(run_id, results, cases)}
+        tables |= self._children(results, tables["results"]["id"])
+        self._store_text(tables, cases)
+        for columns in tables.values():
+            for name in [
+                name for name, cells in columns.items() if cells.count(None) == len(cells)
+            ]:
+                del columns[name]
+        return RunRows(tables, cases, _metadata_keys(results, cases), _digest(tables, cases))
+
+    def _ids(self, table: str, how_many: int) -> list[int]:
+        first = self._next_id[table] + 1
+        self._next_id[table] += how_many
+        return list(range(first, first + how_many))
+
+    def _case(self, case: Case, identity: tuple[str, ...]) -> StagedCase:
+        memo = (
+            identity,
+            case.name,
+            case.input,
+            case.expected,
+            case.source_path,
+            repr((case.tags, case.metadata, case.details)),
+        )
+        staged = self._cases.get(memo)
+        if staged is None:
+            staged = self._cases[memo] = self._new_case(case, identity)
+        return staged
+
+    def _new_case(self, case: Case, identity: tuple[str, ...]) -> StagedCase:
+        source_path = relative_path(case.source_path)
+        given = {
+            "name": case.name,
+            "input": case.input,
+            "expected": case.expected,
+            "tags": json_text(list(dict.fromkeys(case.tags))),
+            "source_path": source_path,
+            "directory": source_path and (posixpath.dirname(source_path) or "."),
+            "metadata": json_text(case.metadata),
+            "details": json_text(case.details),
+        }
+        row: dict[str, Any] = {k: v and self.attachments.storable(v) for k, v in given.items()}
+        row["name"] = row["name"] or _name_from(row["input"])
+        row["key"] = keys.short_key(*identity)
+        content = [cell or "" for cell in row.values()]
+        row["version"] = keys.short_key(*content)
+        row["input_key"] = keys.short_key(case.input) if case.input else None
+        (row["id"],) = self._ids("cases", 1)
+        self.case_rows.append(row)
+        return StagedCase(
+            row["id"],
+            row["key"],
+            row["input_key"],
+            row["version"],
+            frozenset(leaves(case.metadata or {})),
+            self.attachments.keys_in("".join(content)) if self.attachments.files else set(),
+        )
+
+    def _passage_keys(self, retrieved: Sequence[str]) -> str | None:
+        memo = tuple(retrieved)
+        if memo not in self._retrieved:
+            contents = [valid_unicode(passage) for passage in memo]
+            passage_keys = [keys.short_key(content) for content in contents]
+            self.passages.update(zip(passage_keys, contents, strict=True))
+            self._retrieved[memo] = json_text(passage_keys)
+        return self._retrieved[memo]
+
+    def _results(self, run_id: int, results: Sequence[Result], cases: list[StagedCase]) -> Columns:
+        columns = _columns("results", Result, results)
+        if unknown := set(columns["status"]).difference(STATUSES):
+            raise ValueError(f"unknown status {unknown.pop()!r}")
+        for name in _NAME_COLUMNS:
+            clean = {cell: without_local_paths(cell) or None for cell in set(columns[name])}
+            columns[name] = list(map(clean.__getitem__, columns[name]))
+        return columns | {
+            "id": self._ids("results", len(results)),
+            "run_id": [run_id] * len(results),
+            "case_id": [case.id for case in cases],
+            "repeat": _repeats(cases, columns["variant"], columns["repeat"]),
+            "retrieved": list(map(self._passage_keys, columns["retrieved"])),
+            "metadata": [
+                json_text(publishable(r.metadata)) if r.metadata else None for r in results
+            ],
+            "judge_cost_usd": list(map(_judge_cost, results)),
+            "total_tokens": list(map(_total_tokens, results)),
+        }
+
+    def _children(self, results: Sequence[Result], result_ids: list[int]) -> dict[str, Columns]:
+        scores: list[Score] = []
+        spans: list[Span] = []
+        turns: list[Turn] = []
+        of_scores: Columns = {"result_id": [], "span_id": []}
+        of_spans: Columns = {"id": [], "result_id": [], "parent_id": []}
+        of_turns: Columns = {"result_id": [], "position": []}
+
+        def add_scores(new: Sequence[Score], result_id: int, span_id: int | None) -> None:
+            scores.extend(new)
+            of_scores["result_id"] += [result_id] * len(new)
+            of_scores["span_id"] += [span_id] * len(new)
+
+        for result, result_id in zip(results, result_ids, strict=True):
+            add_scores(result.scores, result_id, None)
+            if result.spans:
+                span_ids = self._ids("spans", len(result.spans))
+                spans += result.spans
+                of_spans["id"] += span_ids
+                of_spans["result_id"] += [result_id] * len(span_ids)
+                of_spans["parent_id"] += _parent_ids(result.spans, span_ids)
+                for span, span_id in zip(result.spans, span_ids, strict=True):
+                    if span.scores:
+                        add_scores(span.scores, result_id, span_id)
+            if result.turns:
+                turns += result.turns
+                of_turns["result_id"] += [result_id] * len(result.turns)
+                of_turns["position"] += range(1, len(result.turns) + 1)
+        of_scores["id"] = self._ids("scores", len(scores))
+        of_turns["id"] = self._ids("turns", len(turns))
+        return {
+            "spans": _columns("spans", Span, spans) | of_spans,
+            "scores": _columns("scores", Score, scores) | of_scores,
+            "turns": _columns("turns", Turn, turns) | of_turns,
+        }
+
+    def _store_text(self, tables: dict[str, Columns], cases: list[StagedCase]) -> None:
+        """Makes every text cell storable, and lists each result's attachments."""
+        result_ids = tables["results"]["id"]
+        used = defaultdict(set)
+        for columns in tables.values():
+            owners = columns.get("result_id", result_ids)
+            for cells in columns.values():
+                for index in _needing_care(cells):
+                    cells[index] = self.attachments.storable(cells[index])
+                    if self.attachments.files:
+                        used[owners[index]] |= self.attachments.keys_in(cells[index])
+        if self.attachments.files:
+            tables["results"]["attachments"] = [
+                json_text(sorted(used[result_id] | case.attachments))
+                for result_id, case in zip(result_ids, cases, strict=True)
+            ]
+
+
+def _columns(table: str, kind: type, records: Sequence[Any]) -> Columns:
+    """The table's columns that are fields of the model too."""
+    columns = {}
+    for name in format.tables()[table].columns:
+        if name != "id" and hasattr(kind, name):
+            cells = list(map(attrgetter(name), records))
+            if name in _CONVERTERS and cells.count(None) < len(cells):
+                cells = list(map(_CONVERTERS[name], cells))
+            columns[name] = cells
+    return columns
+
+
+def _needing_care(cells: list[Any]) -> Iterable[int]:
+    if not isinstance(next(filter(None, cells), None), str):
+        return ()
+    return [
+        index
+        for index, cell in enumerate(cells)
+        if cell and (len(cell) >= SMALLEST_ATTACHMENT or not cell.isascii())
+    ]
+
+
+def _name_from(question: str | None) -> str:
+    words = " ".join((question or "")[: NAME_LENGTH * 4].split())
+    return words[: NAME_LENGTH - 1] + "…" if len(words) > NAME_LENGTH else words or "(no input)"
+
+
+def _repeats(
+    cases: list[StagedCase], variants: list[str | None], given: list[int | None]
+) -> list[int]:
+    """The tool's repeat numbers where they are free, else the next one: each result needs a URL."""
+    taken: set[tuple[str, str | None, int]] = set()
+    highest: dict[tuple[str, str | None], int] = {}
+    repeats = []
+    for case, variant, repeat in zip(cases, variants, given, strict=True):
+        so_far = highest.get((case.key, variant), 0)
+        if not repeat or (case.key, variant, repeat) in taken:
+            repeat = so_far + 1
+        taken.add((case.key, variant, repeat))
+        highest[case.key, variant] = max(so_far, repeat)
+        repeats.append(repeat)
+    return repeats
+
+
+def _parent_ids(spans: Sequence[Span], span_ids: list[int]) -> list[int | None]:
+    """Each span's parent. One that is missing, or that would close a loop, is None."""
+    by_name = {span.id: span_id for span, span_id in zip(spans, span_ids, strict=True)}
+    parents: dict[int, int | None] = {}
+    for span, span_id in zip(spans, span_ids, strict=True):
+        parent = ancestor = by_name.get(span.parent) if span.parent else None
+        while ancestor is not None and ancestor != span_id:
+            ancestor = parents.get(ancestor)
+        parents[span_id] = None if ancestor else parent
+    return list(parents.values())
+
+
+def _judge_cost(result: Result) -> float | None:
+    if result.judge_cost_usd is not None:
+        return result.judge_cost_usd
+    scores = result.scores
+    if result.spans:
+        scores = [*scores, *(score for span in result.spans for score in span.scores)]
+    costs = [score.judge_cost_usd for score in scores if score.judge_cost_usd is not None]
+    return sum(costs) if costs else None
+
+
+def _total_tokens(result: Result) -> int | None:
+    if result.total_tokens is not None or result.input_tokens is result.output_tokens is None:
+        return result.total_tokens
+    return (result.input_tokens or 0) + (result.output_tokens or 0)
+
+
+def _metadata_keys(
+    results: Sequence[Result], cases: list[StagedCase]
+) -> Counter[tuple[KeyPath, bool]]:
+    shapes = Counter(
+        case.metadata_keys.union(leaves(result.metadata)) if result.metadata else case.metadata_keys
+        for result, case in zip(results, cases, strict=True)
+    )
+    uses: Counter[tuple[KeyPath, bool]] = Counter()
+    for shape, results_with_it in shapes.items():
+        uses.update(dict.fromkeys(shape, results_with_it))
+    return uses
+
+
+def _digest(tables: dict[str, Columns], cases: list[StagedCase]) -> str:
+    """Tells whether two forms of a run would store the same rows. Never part of a key."""
+    hashed = hashlib.sha256("".join([case.version for case in cases]).encode())
+    for columns in tables.values():
+        for name, cells in columns.items():
+            if name not in _ID_COLUMNS:
+                # Version 2 writes equal values alike; later ones refer to shared objects.
+                hashed.update(marshal.dumps((name, cells), 2))
+    return hashed.hexdigest()[: keys.KEY_LENGTH]

@@ -1,0 +1,30 @@
+-- name: forms
+-- Facts come first, so that a column of the same name that a user added to runs is not read.
+select facts.*, runs.*, (
+  select json_group_array(key) from {schema}._run_keys where run_id = runs.id
+) as all_keys
+from {schema}.runs
+join {schema}._run_facts as facts on facts.run_id = runs.id
+where runs.id in (select value from json_each(?))
+order by runs.id;
+
+-- name: sharing_a_key
+select distinct run_id from main._run_keys where key in (select value from json_each(?));
+
+-- name: is_pruned
+select 1 from main._pruned where key in (select value from json_each(?));
+
+-- name: unprune
+delete from main._pruned where key in (select value from json_each(?));
+
+-- name: upsert
+insert into main.{} ({}) values ({}) on conflict ({}) do update set {};
+
+-- name: add_keys
+insert or ignore into main._run_keys (run_id, key) select ?, value from json_each(?);
+
+-- name: move_files
+update main._files set run_id = ? where run_id = ?;
+
+-- name: delete_run
+delete from main.runs where id = ?;

@@ -1,0 +1,187 @@
+"""A scratch database that holds a batch of runs in our schema, until they are merged.
+
+Filling it is Python's work and merging it is SQLite's, so an import does both at once.
+"""
+
+import json
+import re
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from enum import IntEnum
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ..model import STATUSES, Run
+from ..sqlfiles import identifier, statements
+from . import format, keys
+from .cells import json_text, valid_unicode
+from .json_keys import KeyPath, leaves
+from .privacy import publishable, relative_path
+from .rows import Flattener, RunRows
+
+_SQL = statements(__file__, "sql/stage.sql")
+_stage_numbers = count(1)
+
+
+class TimeQuality(IntEnum):
+    """Where a run's time is from. Of two forms of a run, the higher gives the time."""
+
+    IMPORT = 0
+    OPTION = 1
+    NAME = 2
+    NAME_WITH_ZONE = 3
+    CONTENT = 4
+    CONTENT_WITH_ZONE = 5
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where and when a run comes from."""
+
+    file_name: str
+    path_digest: str
+    modified_ns: int
+    started_at: datetime  # With a zone.
+    time_quality: TimeQuality
+    keys: Sequence[str]
+
+    @property
+    def undated(self) -> bool:
+        return self.time_quality < TimeQuality.NAME
+
+
+class Stage:
+    def __init__(self, path: Path | None = None) -> None:
+        """In memory, unless a path is given."""
+        in_memory = f"file:evals-stage-{next(_stage_numbers)}?mode=memory&cache=shared"
+        self.uri = path.as_uri() if path else in_memory
+        self._conn = sqlite3.connect(
+            self.uri, uri=True, isolation_level=None, check_same_thread=False
+        )
+        self._conn.executescript(f"{_SQL['settings']}; begin; {format.schema_file('tables')}")
+        self._flattener = Flattener()
+        self._run_ids = count(1)
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """Drops the runs that were added inside if the block fails."""
+        self._conn.execute("savepoint file")
+        try:
+            yield
+        except Exception:
+            self._conn.execute("rollback to file")
+            raise
+        finally:
+            self._conn.execute("release file")
+
+    def add(self, run: Run, origin: Origin) -> int:
+        run_id = next(self._run_ids)
+        rows = self._flattener.flatten(run_id, run.results)
+        for table, columns in rows.tables.items():
+            self._insert(table, list(columns), zip(*columns.values(), strict=True))
+        params = publishable(run.params)
+        self._insert_one("runs", _run_row(run, origin, params) | {"id": run_id})
+        self._insert_one("_run_facts", _facts_row(run, origin, rows) | {"run_id": run_id})
+        self._insert("_run_keys", ["key", "run_id"], [(key, run_id) for key in origin.keys])
+        self._add_json_keys(run_id, "param", Counter(leaves(params or {})))
+        self._add_json_keys(run_id, "meta", rows.metadata_keys)
+        lower_is_better = json.dumps(sorted(run.lower_is_better))
+        self._conn.execute(_SQL["note_directions"], [run_id, lower_is_better])
+        return run_id
+
+    def finish(self) -> None:
+        """Writes what runs share, and each run's summaries. Nothing can be added afterwards."""
+        shared = self._flattener
+        if shared.case_rows:
+            self._insert(
+                "cases", list(shared.case_rows[0]), (tuple(r.values()) for r in shared.case_rows)
+            )
+        self._conn.executemany(_SQL["add_passage"], shared.passages.items())
+        files = shared.attachments.files
+        self._conn.executemany(_SQL["add_attachment"], ((k, *file) for k, file in files.items()))
+        self._flattener = Flattener()
+        for summary in statements(__file__, "sql/summaries.sql").values():
+            self._conn.execute(summary)
+        self._conn.execute(_SQL["index_keys"])
+        self._conn.execute("commit")
+
+    def close(self) -> None:
+        self._conn.close()
+
+    def _add_json_keys(self, run_id: int, scope: str, uses: Counter[tuple[KeyPath, bool]]) -> None:
+        self._insert(
+            "_run_json_keys",
+            ["run_id", "scope", "path", "uses", "numeric"],
+            [
+                (run_id, scope, valid_unicode(json.dumps(path, ensure_ascii=False)), times, numeric)
+                for (path, numeric), times in uses.items()
+            ],
+        )
+
+    def _insert_one(self, table: str, row: Mapping[str, Any]) -> None:
+        cells = [valid_unicode(cell) if isinstance(cell, str) else cell for cell in row.values()]
+        self._insert(table, list(row), [cells])
+
+    def _insert(self, table: str, columns: list[str], rows: Any) -> None:
+        if columns:
+            names, marks = ", ".join(map(identifier, columns)), ", ".join("?" * len(columns))
+            self._conn.executemany(_SQL["insert"].format(table, names, marks), rows)
+
+
+def _run_row(run: Run, origin: Origin, params: Any) -> dict[str, Any]:
+    moment = origin.started_at.astimezone(timezone.utc).replace(tzinfo=None)
+    statuses = Counter(result.status for result in run.results)
+    judged = statuses["passed"] + statuses["failed"] + statuses["errored"]
+    suite = run.suite or run.tool
+    return {
+        "key": origin.keys[0],
+        "suite": relative_path(suite) if re.match(r"/|[A-Za-z]:[\\/]", suite) else suite,
+        "label": run.label,
+        "started_at": f"{moment.isoformat(timespec='seconds')}Z",
+        "pass_rate": statuses["passed"] / judged if judged else None,
+        "total": len(run.results),
+        **{status: statuses[status] for status in STATUSES},
+        "complete": run.complete,
+        "tool": run.tool,
+        "duration_s": run.duration_s,
+        "git_commit": run.git_commit,
+        "git_branch": run.git_branch,
+        "pr": run.pr,
+        "trigger": run.trigger,
+        "params": json_text(params),
+        "prompts": json_text(run.prompts),
+        "details": json_text(publishable(run.details)),
+        "tool_id": run.ids[0] if run.ids else None,
+        "source_file": origin.file_name,
+        "undated": origin.undated,
+        "sort_key": " ".join(
+            [moment.isoformat(timespec="microseconds"), _natural(origin.file_name), origin.keys[0]]
+        ),
+    }
+
+
+def _natural(file_name: str) -> str:
+    """Sorts run-2 before run-10, for runs that have the same time."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(8), file_name)
+
+
+def _facts_row(run: Run, origin: Origin, rows: RunRows) -> dict[str, Any]:
+    case_set = {f"{case.key}{case.input_key}" for case in rows.cases}
+    variants = set(rows.tables["results"].get("variant") or [None])
+    return {
+        "command": run.command and keys.short_key(run.tool, run.command),
+        "variants": json_text(sorted(variant or "" for variant in variants)),
+        "case_count": len({case.key for case in rows.cases}),
+        "case_set": keys.short_key(*sorted(case_set)),
+        "digest": rows.digest,
+        "fullness": run.fullness,
+        "time_quality": int(origin.time_quality),
+        "origin": origin.path_digest,
+        "modified_ns": origin.modified_ns,
+        "given": "{}",
+    }

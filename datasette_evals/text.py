@@ -1,0 +1,55 @@
+"""Small conversions of values to text that commands, comments and pages share."""
+
+import re
+
+# C0 and C1 controls, line and paragraph separators, bidirectional overrides, lone surrogates.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+
+
+def one_line(text: str | None, limit: int | None = None) -> str:
+    """Users' text on one line, with no control character, clipped to `limit` characters."""
+    line = " ".join(_CONTROLS.sub(" ", text or "").split())
+    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def counted(how_many: int, noun: str) -> str:
+    return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return "–"
+    # Rounding must not hide that something failed, or that something passed.
+    shown = min(max(share, 0.001), 0.999) if 0 < share < 1 else share
+    return f"{shown:.1%}"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "–"
+    if amount == 0 or abs(amount) >= 1:
+        return f"${amount:,.2f}"
+    return f"${_significant(amount)}"
+
+
+def seconds(duration: float | None) -> str:
+    return "–" if duration is None else f"{decimal(duration)} s"
+
+
+def decimal(value: float | None) -> str:
+    """A score or another measure, to three significant digits or to the unit."""
+    if value is None:
+        return "–"
+    return f"{value:,.0f}" if abs(value) >= 100 else _significant(value)
+
+
+def _significant(value: float) -> str:
+    return f"{float(f'{value:.3g}') + 0:.10f}".rstrip("0").rstrip(".")
+
+
+def spreadsheet_safe(cell: object) -> object:
+    """A CSV cell that a spreadsheet cannot take for a formula. Numbers stay as they are."""
+    if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_START):
+        return f"'{cell}"
+    return cell
