@@ -71,7 +71,7 @@ def score_value(value: Json) -> tuple[float | None, str | None]:
     return (amount, None) if amount is not None else (None, text(value))
 
 
-def rest(document: JsonObject, used: Container[str]) -> JsonObject | None:
+def rest(document: JsonObject, used: Container[str] = ()) -> JsonObject | None:
     """What a document says besides the `used` keys. Never call it on saved configuration."""
     return {
         key: value for key, value in document.items() if key not in used and value not in _NOTHING

@@ -156,7 +156,7 @@ def _case(execution: JsonObject, actual: list[Turn]) -> Case:
         input="\n\n".join(turn.content or "" for turn in (expected or actual)[::2]) or None,
         expected=expected[-1].content if expected else None,
         source_path=text(execution.get("source_path")),
-        details=rest(details, ()),
+        details=rest(details),
     )
 
 

@@ -1,0 +1,84 @@
+"""A test's assertions: as what its case expects, and as the scores of a result."""
+
+from collections.abc import Iterator
+
+from ...model import Json, JsonObject, Score
+from ..settings import without_credentials
+from ..values import flag, number, score_value, text
+
+# Their `threshold` is a limit in its own unit, not a mark that the score must reach.
+_LIMITS = frozenset({"latency", "cost", "levenshtein", "perplexity"})
+
+
+def expected(assertions: list[JsonObject] | None) -> str | None:
+    """One line an assertion. An assertion's `provider` and `config` can hold credentials."""
+    return "\n".join(_lines(assertions or [], "")) or None
+
+
+def _lines(assertions: list[JsonObject], indent: str) -> Iterator[str]:
+    for assertion in assertions:
+        yield indent + _described(assertion)
+        yield from _lines(assertion.get("assert") or [], indent + "  ")
+
+
+def _described(assertion: JsonObject) -> str:
+    line = str(assertion.get("type"))
+    if (value := text(assertion.get("value"))) is not None:
+        if value.startswith("file://"):  # promptfoo makes the path absolute.
+            value = "file://" + value.replace("\\", "/").rpartition("/")[2]
+        line += f": {without_credentials(value) if line.endswith('webhook') else value}"
+    if (threshold := number(assertion.get("threshold"))) is not None:
+        line += f" (threshold {threshold:g})"
+    return line
+
+
+def scores(row: JsonObject, failed: bool) -> list[Score]:
+    grading = row.get("gradingResult") or {}
+    # The checks inside an assert-set follow it in this list, so it is read flat.
+    checks = grading.get("componentResults") or ([grading] if grading.get("assertion") else [])
+    found = [_score(check) for check in checks]
+    if failed and not found:  # Early versions keep only the message of the check that failed.
+        found.append(_score({"pass": False, "score": row.get("score"), "reason": row.get("error")}))
+    if named_scores := row.get("namedScores"):
+        metrics = {score.metric for score in found}
+        found += [
+            _named(name, value) for name, value in named_scores.items() if name not in metrics
+        ]
+    return found
+
+
+def _score(check: JsonObject) -> Score:
+    about = check.get("metadata") or {}
+    assertion = check.get("assertion") or about.get("assertionSet") or {}
+    kind = text(assertion.get("type")) or "assertion"
+    broke = about.get("graderError")  # Its score of 0 is a placeholder.
+    value, raw_value = (None, None) if broke else score_value(check.get("score"))
+    reason = text(check.get("reason"))
+    details: JsonObject = {"assertion": _described(assertion)} if assertion else {}
+    if "weight" in assertion:
+        details["weight"] = assertion["weight"]
+    return Score(
+        metric=text(assertion.get("metric")) or kind,
+        value=value,
+        raw_value=raw_value,
+        threshold=None
+        if kind.removeprefix("not-") in _LIMITS
+        else number(assertion.get("threshold")),
+        passed=flag(check.get("pass")),
+        reason=None if broke else reason,
+        error=reason if broke else None,
+        judge_model=_grader(assertion.get("provider")),
+        details=details or None,
+    )
+
+
+def _named(metric: str, written: Json) -> Score:
+    value, raw_value = score_value(written)
+    return Score(metric, value, raw_value=raw_value)
+
+
+def _grader(provider: Json) -> str | None:
+    name = provider.get("id") if isinstance(provider, dict) else provider
+    if not isinstance(name, str) or name.startswith("file:"):
+        return None
+    return without_credentials(name)
