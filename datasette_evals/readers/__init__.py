@@ -14,7 +14,7 @@ from .source import ReadOptions, Source
 __all__ = ["ReadOptions", "Reader", "Source", "explained", "read"]
 
 # Asked in this order, and imported only when asked. Tables come last: they claim the most.
-_READERS = ("deepeval", "judge_llm", "regtrace", "promptfoo", "inspect", "plugins")
+_READERS = ("deepeval", "judge_llm", "regtrace", "promptfoo", "inspect", "plugins", "table")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 
 

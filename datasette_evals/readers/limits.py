@@ -6,6 +6,7 @@ from ..errors import Unreadable
 
 MAX_GIB = 4
 MAX_BYTES = MAX_GIB * 1024**3
+MAX_COLUMNS = 2000
 _BEST_GZIP_RATIO = 1032
 _CHUNK_BYTES = 1024**2
 

@@ -58,8 +58,8 @@ class Source:
         return self._unpacked()
 
     def open_text(self) -> IO[str]:
-        """The content as text, with its line ends as they are."""
-        return io.TextIOWrapper(self.open(), json.detect_encoding(self.head), "surrogatepass", "")
+        """The content as text: UTF-8, -16 or -32, with any line ends read as Unix ones."""
+        return io.TextIOWrapper(self.open(), json.detect_encoding(self.head), "surrogatepass")
 
     @cached_property
     def first(self) -> Json:

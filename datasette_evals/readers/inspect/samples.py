@@ -30,6 +30,8 @@ def result(sample: JsonObject, header: JsonObject) -> Result:
     # Without events, nothing tells a judge from another model that the solver called.
     spent = list(by_model.values()) if events else [by_model.get(model) or {}]
     judged = [usage_of(call) for _, call in judge_calls]
+    duration = number(sample.get("total_time"))
+    judging = total(number(call.get("working_time")) for _, call in judge_calls)
 
     def own_share(amount: Callable[[JsonObject], float | None]) -> float | None:
         everything = total(map(amount, spent))
@@ -53,7 +55,8 @@ def result(sample: JsonObject, header: JsonObject) -> Result:
         prompt=conversation[0].content if lone and conversation[0].content != question else None,
         tool_calls=[call for turn in conversation for call in turn.tool_calls or ()] or None,
         error=error_text(sample.get("error")),
-        latency_s=number(sample.get("total_time")),
+        latency_s=duration and max(duration - (judging or 0), 0),
+        duration_s=duration,
         cost_usd=own_share(lambda usage: number(usage.get("total_cost"))),
         input_tokens=count(own_share(input_tokens)),
         output_tokens=count(own_share(lambda usage: count(usage.get("output_tokens")))),

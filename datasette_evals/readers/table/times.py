@@ -1,0 +1,71 @@
+"""Reads a column of times, and refuses to guess which of day and month comes first."""
+
+import re
+from contextlib import suppress
+from datetime import datetime, timezone
+
+from ...errors import Unreadable
+from ..values import moment
+from .cells import is_missing
+from .grid import Grid
+
+_SECONDS_FROM, _MILLISECONDS_FROM = 1e9, 1e11  # Since 1970, as pandas saves times in JSON.
+_MONTH_FIRST, _DAY_FIRST = _ORDERS = (0, 1)
+_NUMERIC_DATE = re.compile(r"(\d\d?)([./-])\d\d?[./-]\d{2,4}\b")
+_FIX = "Write it like 2026-11-02T09:14:13Z."
+
+
+def times(grid: Grid, header: str) -> list[datetime | None]:
+    cells = [None if is_missing(cell) else str(cell).strip() for cell in grid.columns[header]]
+    readings = {cell: _readings(cell) for cell in set(cells) if cell}
+    # One date that works only one way round, such as 25/11/2026, settles its whole column.
+    orders = set(_ORDERS).intersection(*filter(None, readings.values()))
+    for row, cell in enumerate(cells):
+        if cell and not readings[cell]:
+            raise grid.fault(header, row, f"which is not a time with a date. {_FIX}")
+        if cell and len({readings[cell][order] for order in orders}) != 1:
+            raise grid.fault(header, row, f"which could be day first or month first. {_FIX}")
+    return [readings[cell][min(orders)] if cell else None for cell in cells]
+
+
+def _readings(cell: str) -> dict[int, datetime]:
+    """The time for each order of day and month in which the cell makes sense."""
+    with suppress(ValueError, OverflowError, OSError):
+        if (epoch := float(cell)) >= _SECONDS_FROM:
+            seconds = epoch / 1000 if epoch >= _MILLISECONDS_FROM else epoch
+            return dict.fromkeys(_ORDERS, datetime.fromtimestamp(seconds, timezone.utc))
+    with suppress(Unreadable):
+        if iso := moment(cell):
+            return dict.fromkeys(_ORDERS, iso)
+    numeric = _NUMERIC_DATE.match(cell)
+    if not numeric:
+        spelled = _parsed(cell, day_first=False)
+        return dict.fromkeys(_ORDERS, spelled) if spelled else {}
+    # Dates with dots are day first everywhere. dateutil swaps the two where it has to.
+    return {
+        order: time
+        for order in ([_DAY_FIRST] if numeric[2] == "." else _ORDERS)
+        if (time := _parsed(cell, day_first=order == _DAY_FIRST))
+        and (time.day if order == _DAY_FIRST else time.month) == int(numeric[1])
+    }
+
+
+def _parsed(cell: str, day_first: bool) -> datetime | None:
+    from dateutil.parser import parse
+
+    try:
+        # dateutil fills in what a date lacks: two defaults that give one answer prove it whole.
+        first, second = (
+            parse(cell[:100], default, dayfirst=day_first, tzinfos=_offset)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        )
+    except (ValueError, OverflowError):
+        return None
+    return first if first == second else None
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    """Refuses a zone's abbreviation, which dateutil would ignore or take from this machine."""
+    if zone and seconds is None:
+        raise ValueError(zone)
+    return seconds
