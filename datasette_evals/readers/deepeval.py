@@ -1,6 +1,5 @@
 """deepeval: exported runs of every version, the `.latest` files, and its SQLite store."""
 
-import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -8,6 +7,7 @@ from datetime import datetime
 from ..errors import NoRuns
 from ..model import Case, Json, JsonObject, Result, Run, Score, Span, Turn, tool_call
 from ..sqlfiles import statements
+from .json_stream import parsed
 from .source import Source
 from .values import (
     count,
@@ -69,7 +69,7 @@ def read(source: Source) -> Iterator[Run]:
     if source.tables:
         with source.database() as conn:
             for created_at, payload in conn.execute(_SQL["runs"]):
-                yield _run(json.loads(payload), moment(created_at))
+                yield _run(parsed(payload), moment(created_at))
     elif source.has_keys("test_cases_lookup_map"):
         raise NoRuns("deepeval's metric cache")
     elif not source.has_keys("testCases") and not source.has_keys("testRunData"):

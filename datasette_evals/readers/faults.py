@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..errors import Unreadable
+from .limits import too_deep
 
 
 @contextmanager
@@ -26,9 +27,7 @@ def explained() -> Iterator[None]:
             f"{before.replace(chr(0), '')!r}. Save it as UTF-8 (in Excel, as CSV UTF-8)."
         ) from error
     except RecursionError as error:
-        raise Unreadable(
-            "Its values are nested too deeply. Flatten the deepest one, or store it as text."
-        ) from error
+        raise too_deep() from error
     except MemoryError as error:
         raise Unreadable(
             "It does not fit in this machine's memory. Split the run into smaller files."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from ..model import Json
+from .limits import check_nesting
 
 _DECODER = json.JSONDecoder()
 _NOT_BLANK = re.compile(r"[^\s\ufeff]")  # Files that were joined keep their byte-order marks.
@@ -31,7 +32,16 @@ def json_values(file: IO[str]) -> Iterator[Json]:
 
 def value_at(source: str, position: int) -> tuple[Json, int]:
     """The value that starts at a position, and the position after it."""
-    return _DECODER.raw_decode(source, position)
+    value, end = _DECODER.raw_decode(source, position)
+    check_nesting(value)
+    return value, end
+
+
+def parsed(source: str | bytes) -> Json:
+    """The JSON in a database's cell or an archive's member."""
+    value = json.loads(source)
+    check_nesting(value)
+    return value
 
 
 def _back_to_back(source: str) -> Iterator[Json]:

@@ -1,12 +1,16 @@
-"""How much one file may hold. Each check refuses before memory is spent."""
+"""What is too large, too deep or too new to read."""
 
+import gc
 from typing import IO
 
 from ..errors import Unreadable
+from ..model import Json
+from .values import number
 
 MAX_GIB = 4
 MAX_BYTES = MAX_GIB * 1024**3
 MAX_COLUMNS = 2000
+MAX_NESTING = 200
 _BEST_GZIP_RATIO = 1032
 _CHUNK_BYTES = 1024**2
 
@@ -16,6 +20,31 @@ def check_size(size: int, *, unpacked: bool = False) -> None:
         raise Unreadable(
             f"It {'unpacks to' if unpacked else 'holds'} more than the limit of {MAX_GIB} GiB. "
             "Split the run into smaller files."
+        )
+
+
+def check_nesting(value: Json) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        # The members of every list and object at once, without a Python call for each.
+        level = gc.get_referents(*level)
+        if not level:
+            return
+    raise too_deep()
+
+
+def too_deep() -> Unreadable:
+    return Unreadable(
+        f"Its values are nested more deeply than the limit of {MAX_NESTING} levels. "
+        "Flatten the deepest one, or store it as text."
+    )
+
+
+def check_version(tool: str, written: Json, newest: int) -> None:
+    if (number(written) or 0) > newest:
+        raise Unreadable(
+            f"It has version {written} of {tool}'s format, and the newest known is {newest}. "
+            "Upgrade datasette-evals."
         )
 
 

@@ -1,12 +1,11 @@
 """regtrace: run records, reports, captured standard output, and its SQLite database."""
 
-import json
 import re
 from collections.abc import Iterator
 
 from ..model import Case, JsonObject, Result, Run, Score
 from ..sqlfiles import statements
-from .json_stream import value_at
+from .json_stream import parsed, value_at
 from .source import Source
 from .values import flag, mapping, moment, number, rest, scaled, score_value, text, verdict
 
@@ -48,8 +47,8 @@ def read(source: Source) -> Iterator[Run]:
     if source.tables:
         with source.database() as conn:
             for row in conn.execute(_SQL["runs"]):
-                parsed = {column: json.loads(row[column]) for column in _JSON_COLUMNS}
-                yield _run(dict(row) | parsed, _DATABASE_ROW)
+                cells = {column: parsed(row[column]) for column in _JSON_COLUMNS}
+                yield _run(dict(row) | cells, _DATABASE_ROW)
         return
     printed = _PRINTED_RUN.search(source.head_text)
     for document in _printed_documents(source) if printed else source.documents():

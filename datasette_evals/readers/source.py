@@ -50,7 +50,7 @@ class Source:
     @cached_property
     def head_text(self) -> str:
         """The start of the file, for recognising it: bytes that are not text are replaced."""
-        return self.head.decode(json.detect_encoding(self.head), "replace")
+        return self._decoded(io.BytesIO(self.head), "replace").read()
 
     def open(self) -> IO[bytes]:
         """The content, unpacked if the file is gzipped."""
@@ -59,14 +59,14 @@ class Source:
 
     def open_text(self) -> IO[str]:
         """The content as text: UTF-8, -16 or -32, with any line ends read as Unix ones."""
-        return io.TextIOWrapper(self.open(), json.detect_encoding(self.head), "surrogatepass")
+        return self._decoded(self.open(), "surrogatepass")
 
     @cached_property
     def first(self) -> Json:
-        """The first JSON value, or None if the file does not start as JSON."""
+        """The first of `documents`, or None if the file does not start as JSON."""
         if not _JSON_START.match(self.head_text):
             return None
-        self._after_first = json_values(self.open_text())
+        self._after_first = _unlisted(json_values(self.open_text()))
         return next(self._after_first)
 
     def has_keys(self, *keys: str) -> bool:
@@ -74,11 +74,11 @@ class Source:
         return isinstance(self.first, dict) and all(key in self.first for key in keys)
 
     def documents(self) -> Iterator[Json]:
-        """The JSON values that stand one after another: one for JSON, one a line for JSONL."""
+        """The file's one JSON object, or those of a JSON list or of JSON Lines."""
         if self.first is not None:
             others, self._after_first = self._after_first, None
             yield self.first
-            yield from others or islice(json_values(self.open_text()), 1, None)
+            yield from others or islice(_unlisted(json_values(self.open_text())), 1, None)
 
     @cached_property
     def tables(self) -> dict[str, set[str]]:
@@ -117,6 +117,9 @@ class Source:
         at_rest = self.head[18:19] == b"\x02" and not Path(f"{path}-wal").exists()
         yield f"{path.as_uri()}?mode=ro{'&immutable=1' if at_rest else ''}"
 
+    def _decoded(self, content: IO[bytes], errors: str) -> IO[str]:
+        return io.TextIOWrapper(content, json.detect_encoding(self.head), errors)
+
     def _unpacked(self) -> IO[bytes]:
         return cast(IO[bytes], gzip.open(self.path)) if self._compressed else self.path.open("rb")
 
@@ -127,3 +130,8 @@ class Source:
             with self._unpacked() as file:
                 check_unpacked_size(file, size)
         return size
+
+
+def _unlisted(values: Iterator[Json]) -> Iterator[Json]:
+    for value in values:
+        yield from value if isinstance(value, list) else [value]

@@ -11,6 +11,7 @@ from ..errors import Unreadable
 from ..model import Json, JsonObject, Status
 
 _LARGEST_COUNT = 2**53
+_NUMBER_AS_TEXT = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?([eE]-[0-9]+)?")
 _NOTHING: tuple[Json, ...] = (None, "", [], {})
 # Python 3.10 reads only fractions of three or six digits, and only offsets with a colon.
 _ISO_TIME = re.compile(r"(.{10}[Tt ][\d:]+)(?:[.,](\d+))? ?(?:([Zz]|UTC)|([+-]\d\d):?(\d\d)?)?")
@@ -32,10 +33,12 @@ def texts(value: Json) -> list[str]:
 
 
 def number(value: Json) -> float | None:
-    """A finite number, else None."""
+    """A finite number, also one that was saved as text, else None."""
     if type(value) is float:
         return value if math.isfinite(value) else None
     if type(value) is int and abs(value) < _LARGEST_COUNT:
+        return float(value)
+    if type(value) is str and _NUMBER_AS_TEXT.fullmatch(value):
         return float(value)
     return None
 

@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from datetime import timezone
 
-from ...errors import NoRuns, Unreadable
+from ...errors import NoRuns
 from ...model import Json, JsonObject, Result, Run
+from ..limits import check_version
 from ..settings import plain_arguments, sampling
 from ..source import Source
 from ..values import count, moment, named, rest, text
@@ -57,11 +58,7 @@ def _is_index(document: Json) -> bool:
 
 
 def _run(header: JsonObject, samples: Iterable[JsonObject], source: Source) -> Run:
-    if header.get("version", 1) > _NEWEST_VERSION:
-        raise Unreadable(
-            f"It has version {header['version']} of Inspect's format, and the newest known is "
-            f"{_NEWEST_VERSION}. Upgrade datasette-evals."
-        )
+    check_version("Inspect", header.get("version"), _NEWEST_VERSION)
     spec, stats = header["eval"], header.get("stats") or {}
     results = _results(header, samples)
     if not results:

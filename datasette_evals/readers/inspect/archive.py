@@ -1,6 +1,5 @@
 """Opens an `.eval` log: a zip of JSON files, packed with deflate or Zstandard."""
 
-import json
 import re
 import sys
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from contextlib import contextmanager
 from ...errors import Unreadable
 from ...model import Json, JsonObject
 from ..faults import cannot_unpack
+from ..json_stream import parsed
 from ..limits import check_size
 from ..source import Source
 
@@ -46,12 +46,12 @@ def opened(source: Source) -> Iterator[tuple[JsonObject, Iterator[JsonObject]]]:
                     "It stores its samples in chunks. Import the log that it was converted from."
                 )
 
-            def parsed(name: str) -> Json:
+            def document(name: str) -> Json:
                 with archive.open(members[name]) as member:
-                    return json.loads(member.read(members[name].file_size))
+                    return parsed(member.read(members[name].file_size))
 
             header = next(filter(members.__contains__, _HEADERS), _HEADERS[0])
-            yield parsed(header), map(parsed, filter(_SAMPLE.fullmatch, members))
+            yield document(header), map(document, filter(_SAMPLE.fullmatch, members))
     except RecursionError:
         raise
     except (zipfile.BadZipFile, ZstdError, RuntimeError) as error:

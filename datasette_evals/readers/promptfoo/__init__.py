@@ -5,8 +5,8 @@ Provider settings, secrets included, recur inside each result, so only named fie
 
 from collections.abc import Iterable, Iterator
 
-from ...errors import Unreadable
 from ...model import Case, Json, JsonObject, Result, Run, Status
+from ..limits import check_version
 from ..settings import is_secret_name, plain_arguments, sampling
 from ..source import Source
 from ..values import count, moment, named, number, rest, scaled, text, texts, verdict
@@ -15,11 +15,14 @@ from .variants import Column, Variant, column_of, name_variants, prompt_label
 
 _NEWEST_VERSION = 3
 _PROVIDER_ERROR = 2  # A `failureReason`; 1 is an assertion that failed.
+_RESULT_KEYS = ("testIdx", "testCase", "gradingResult", "namedScores")
 _RUNTIME_VARS = ("__", "_conversation", "sessionId")
 
 
 def recognises(source: Source) -> bool:
-    return _summary(source.first) is not None or source.has_keys("promptIdx", "testIdx", "success")
+    return _summary(source.first) is not None or any(
+        source.has_keys("success", key) for key in _RESULT_KEYS
+    )
 
 
 def read(source: Source) -> Iterator[Run]:
@@ -86,18 +89,15 @@ def _jsonl_runs(rows: Iterable[JsonObject]) -> Iterator[Run]:
         ):
             yield grid.finish()[0]
             grid, inputs = _Grid(), {}
-        inputs[place] = result.case.input
+        if "testIdx" in row:
+            inputs[place] = result.case.input
         grid.add(row, result)
     yield grid.finish()[0]
 
 
 def _json_run(document: JsonObject) -> Run:
     summary = _summary(document) or document["results"]
-    if summary["version"] > _NEWEST_VERSION:
-        raise Unreadable(
-            f"It has version {summary['version']} of promptfoo's format, and the newest known is "
-            f"{_NEWEST_VERSION}. Upgrade datasette-evals."
-        )
+    check_version("promptfoo", summary["version"], _NEWEST_VERSION)
     table, config = summary.get("table") or {}, document.get("config") or {}
     tests = _tests_by_input(table)
     grid = _Grid()

@@ -22,12 +22,14 @@ from .runs import runs
 
 def recognises(source: Source) -> bool:
     if source.first is not None:
-        return (
-            isinstance(source.first, list)
-            or source.suffix in (".jsonl", ".ndjson")
-            or known_among(objects.first_row(source), source.options.columns) > 1
-        )
-    if "\0" in source.head_text[:200] or source.suffix in (".md", ".json", ".jsonl", ".py"):
+        known = known_among(objects.first_row(source), source.options.columns)
+        return known > 1 or source.suffix == ".jsonl" or source.head_text.lstrip().startswith("[")
+    if "\0" in source.head_text.partition("\n")[0] or source.suffix in (
+        ".md",
+        ".json",
+        ".jsonl",
+        ".py",
+    ):
         return False
     return source.suffix in (".csv", ".tsv") or delimited.find_layout(source).known_headers > 1
 

@@ -1,13 +1,15 @@
 """Reads a column as numbers, verdicts or lists, however a spreadsheet spelled them."""
 
-import json
 import re
 from contextlib import suppress
+from unicodedata import normalize
 
 from ...errors import Unreadable
 from ...model import Json, Status
+from ..json_stream import parsed
 from ..values import number, text, texts
 from .grid import Grid
+from .headers import normalised
 
 _MISSING = frozenset({"", "nan", "none", "null", "n/a", "na", "#n/a", "<na>", "nat", "-", "–", "—"})
 _NO_ERROR = _MISSING | {"false", "no", "0", "0.0", "[]", "{}"}
@@ -25,22 +27,27 @@ _WORDS: dict[Status, str] = {
 _STATUSES = {word: status for status, words in _WORDS.items() for word in words.split()}
 
 _NUMBER = re.compile(
-    r"\$?\s*(?P<digits>[-+−]?(?:[0-9]{1,3}(?:[ '’\u00a0\u202f][0-9]{3})+)?[0-9.,]{0,40})"
-    r"(?P<exponent>[eE][-+]?[0-9]{1,3})?\s*(?P<unit>%|ms|s|\$|USD)?"
+    r"\$?\s*(?P<digits>[-+−]?(?:[0-9]{1,3}(?:[ '’][0-9]{3})+)?[0-9.,]{0,40})"
+    r"(?P<exponent>[eE][-+]?[0-9]{1,3})?\s*(?P<unit>%|ms|s|\$|USD|)"
 )
+_LONGEST_NUMBER = 40
 _EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 is 1.234 or 1234.
 _GROUPED = {
     ".": re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?"),
     ",": re.compile(r"[-+]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?"),
 }
-_TIDY = str.maketrans({"−": "-"} | dict.fromkeys(" '’\u00a0\u202f", ""))
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
+_TIDY = str.maketrans({"−": "-"} | dict.fromkeys(" '’", ""))
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,][0-9]+)?")
 _PYTHON_STRING = re.compile(r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\"""")
 
 
+def _plain(cell: str) -> str:
+    """Full-width digits and letters, and no-break spaces, as their ordinary forms."""
+    return normalize("NFKC", cell).strip()
+
+
 def word(cell: Json) -> str:
-    return "" if cell is None else str(cell).strip().lower().removesuffix("\ufe0f")
+    return "" if cell is None else _plain(str(cell)).lower().rstrip(".\ufe0f")
 
 
 def is_missing(cell: Json) -> bool:
@@ -59,11 +66,14 @@ def statuses(grid: Grid, header: str) -> list[Status]:
             raise grid.fault(
                 header,
                 row,
-                "which is not a verdict. Write pass, fail, error or skip, or keep the column as "
-                f"it is with --column metadata={header}.",
+                f"which is not a verdict. Write pass, fail, error or skip, or {_keep(header)}.",
             )
         found.append(verdict)
     return found
+
+
+def _keep(header: str) -> str:
+    return f"keep the column as it is with --column metadata={normalised(header)}"
 
 
 def errors(grid: Grid, header: str) -> list[str | None]:
@@ -75,7 +85,12 @@ def numbers(
 ) -> list[float | None]:
     """None for a cell that is no number. `units` gives the divisor for each unit allowed."""
     cells = grid.columns[header]
-    matches = [_NUMBER.fullmatch(cell.strip()) if type(cell) is str else None for cell in cells]
+    matches = [
+        _NUMBER.fullmatch(_plain(cell))
+        if type(cell) is str and len(cell) <= _LONGEST_NUMBER
+        else None
+        for cell in cells
+    ]
     spellings = [match["digits"].translate(_TIDY) if match else "" for match in matches]
     marks = set(filter(None, map(_decimal_mark, set(spellings))))
     divisors = {"": 1.0, **(units or {})}
@@ -99,6 +114,18 @@ def numbers(
     return found
 
 
+def spelling(cell: Json) -> str:
+    """A cell without what saving it again may change: how a number or a truth is written."""
+    written = normalize("NFC", text(cell) or "").strip()
+    if len(written) > _LONGEST_NUMBER:
+        return written
+    if match := _NUMBER.fullmatch(_plain(written)):
+        digits = match["digits"].translate(_TIDY).replace(",", ".")
+        with suppress(ValueError):
+            return f"{float(digits + (match['exponent'] or '')):.15g}"
+    return str(TRUTHS.get(written.lower(), written))
+
+
 def _decimal_mark(digits: str) -> str | None:
     """The decimal mark that one number proves its column to use."""
     if digits.lstrip("+-").isdigit() or _EITHER_WAY.fullmatch(digits) or not digits:
@@ -107,19 +134,23 @@ def _decimal_mark(digits: str) -> str | None:
 
 
 def _assumed_mark(grid: Grid, header: str, row: int) -> str:
-    """For a column in which every number could be read two ways."""
-    has_comma = "," in grid.columns[header][row]
-    if has_comma and grid.delimiter == ";":
-        return ","  # Spreadsheets write semicolons because the comma is their decimal mark.
-    every_cell = (cell for cells in grid.columns.values() for cell in cells if cell)
-    if has_comma or (grid.delimiter == ";" and any(map(_DECIMAL_COMMA.fullmatch, every_cell))):
-        raise grid.fault(
-            header,
-            row,
-            "which could be a decimal or a number of thousands. Save the numbers with a decimal "
-            "point and no thousands separator.",
-        )
-    return "."
+    """For a column in which every number could be read two ways: what the other columns use."""
+    has_comma = "," in _plain(grid.columns[header][row])
+    # Spreadsheets write semicolons where the comma is their decimal mark.
+    if not has_comma and grid.delimiter != ";":
+        return "."
+    every_cell = {cell for cells in grid.columns.values() for cell in cells if type(cell) is str}
+    marks = set(filter(None, map(_decimal_mark, filter(_PLAIN_NUMBER.fullmatch, every_cell))))
+    if len(marks) == 1:
+        return marks.pop()
+    if not marks and grid.delimiter == ";":
+        return "," if has_comma else "."
+    raise grid.fault(
+        header,
+        row,
+        "which could be a decimal or a number of thousands. Save the numbers with a decimal "
+        "point and no thousands separator.",
+    )
 
 
 def amounts(
@@ -132,8 +163,7 @@ def amounts(
             raise grid.fault(
                 header,
                 row,
-                "which is not a plain number. Correct it, or keep the column as it is with "
-                f"--column metadata={header}.",
+                f"which is not a plain number. Correct it, or {_keep(header)}.",
             )
     return found
 
@@ -161,7 +191,7 @@ def listed(cell: Json, separators: str | None = None) -> list[str]:
     cell = cell.strip()
     if cell.startswith("[") and cell.endswith("]"):
         try:
-            return texts(json.loads(cell))
+            return texts(parsed(cell))
         except ValueError:
             if not _PYTHON_STRING.sub("", cell).strip("[], \n"):
                 from ast import literal_eval

@@ -34,7 +34,7 @@ def find_layout(source: Source) -> Layout:
     start = source.head_text.replace("\0", "\ufffd")
     layouts = []
     for delimiter in _DELIMITERS:
-        lines = io.StringIO(start, newline=None)
+        lines = io.StringIO(start)
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for position, row in enumerate(islice(rows, _TITLE_ROWS)):
             known = known_among(row, source.options.columns) if len(row) > 1 else 0

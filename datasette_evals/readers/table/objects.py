@@ -18,8 +18,6 @@ def first_row(source: Source) -> JsonObject:
 
 
 def _rows(document: Json) -> Iterator[Json]:
-    if type(document) is list:
-        return iter(document)
     if type(document) is dict and not {"input", "question"} & document.keys():
         for rows in filter(None, map(document.get, _ROW_LISTS)):
             if type(rows) is list and all(type(row) is dict for row in rows):

@@ -1,6 +1,7 @@
 """Makes a result of each row."""
 
 from itertools import repeat
+from unicodedata import normalize
 
 from ...errors import Unreadable
 from ...model import Case, Json, Result, Score, Status
@@ -15,8 +16,11 @@ _VERDICTS: dict[Status | None, bool] = {"passed": True, "failed": False}
 
 
 def labels(grid: Grid, plan: Plan, field: str) -> list[str | None]:
-    """A field's cells as text without the blanks around it."""
-    return [label and label.strip() for label in map(_text, _column(grid, plan, field))]
+    """A field's cells as text that compares equal however it was typed."""
+    return [
+        label and normalize("NFC", label).strip()
+        for label in map(_text, _column(grid, plan, field))
+    ]
 
 
 def results(grid: Grid, plan: Plan) -> list[Result]:

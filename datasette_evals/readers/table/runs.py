@@ -1,14 +1,13 @@
 """Splits a table's rows into runs, and gives each an identity that outlasts being saved again."""
 
 import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from datetime import datetime, time, timedelta, timezone
 
 from ...errors import Unreadable
 from ...model import Json, Result, Run
-from ..values import text
+from .cells import spelling
 from .grid import Grid
 from .headers import normalised
 from .plan import Plan
@@ -17,8 +16,6 @@ from .times import times
 
 _RUN_FIELDS = ("run", "suite", "label", "git_commit", "git_branch")
 _LONGEST_RUN = timedelta(hours=3)
-_LONGEST_NUMBER = 40
-_DECIMAL = re.compile(r"-?\d{1,20}([.,]\d{1,20})?([eE][-+]?\d{1,2})?")
 
 
 def runs(grid: Grid, plan: Plan, time_in_name: datetime | None) -> Iterator[Run]:
@@ -110,7 +107,7 @@ def _fingerprints(
 ) -> list[bytes]:
     """A digest of each row that ignores the order of columns and how a value is spelled."""
     columns = {
-        normalised(header): [_canonical(cell) for cell in column]
+        normalised(header): list(map(spelling, column))
         if header != time_header
         else [moment and _instant(moment).timestamp() for moment in moments]
         for header, column in grid.columns.items()
@@ -124,12 +121,3 @@ def _fingerprints(
         ).digest()[:12]
         for row in zip(*(columns[key] for key in keys), strict=True)
     ]
-
-
-def _canonical(cell: Json) -> str:
-    written = (text(cell) or "").strip()
-    if len(written) > _LONGEST_NUMBER:
-        return written
-    if _DECIMAL.fullmatch(written):
-        return f"{float(written.replace(',', '.')):.15g}"
-    return written.lower() if written.lower() in ("true", "false") else written

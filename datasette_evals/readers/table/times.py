@@ -56,7 +56,7 @@ def _parsed(cell: str, day_first: bool) -> datetime | None:
     try:
         # dateutil fills in what a date lacks: two defaults that give one answer prove it whole.
         first, second = (
-            parse(cell[:100], default, dayfirst=day_first, tzinfos=_offset)
+            parse(cell[:100], default=default, dayfirst=day_first, tzinfos=_offset)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         )
     except (ValueError, OverflowError):
