@@ -20,6 +20,9 @@ def json_values(file: IO[str]) -> Iterator[Json]:
                 values = list(_back_to_back(line))
             except json.JSONDecodeError:
                 # The value goes on past its first line, or is damaged: the rest will tell.
+                if not lines_before:  # Spares the usual file a copy of all its text.
+                    line = ""
+                    file.seek(0)
                 try:
                     yield from _back_to_back(line + file.read())
                 except json.JSONDecodeError as error:

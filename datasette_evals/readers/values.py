@@ -44,6 +44,8 @@ def number(value: Json) -> float | None:
 
 
 def count(value: Json) -> int | None:
+    if type(value) is int:
+        return value if 0 <= value < _LARGEST_COUNT else None
     amount = number(value)
     return int(amount) if amount is not None and 0 <= amount < _LARGEST_COUNT else None
 

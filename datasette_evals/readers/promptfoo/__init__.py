@@ -52,10 +52,26 @@ class _Grid:
         self.cells: list[tuple[tuple[int, int], Column, Result]] = []
         self.result_ids: dict[tuple[int, int], str] = {}
         self.unlabelled: set[str] = set()
+        self._inputs: dict[tuple[int, int], str | None] = {}
+        self._test: JsonObject = {}
+        self._case = Case(None, None)
 
-    def add(self, row: JsonObject, result: Result) -> None:
+    def is_of_another_run(self, row: JsonObject) -> bool:
+        """Versions that give results no id append each run to the file; people join files too."""
+        place = _place(row)
+        if place not in self._inputs or not row.get("id"):
+            return place in self._inputs
+        same_case = _case(row, row.get("testCase") or {}).input == self._inputs[place]
+        return same_case and row["id"] != self.result_ids.get(place)
+
+    def add(self, row: JsonObject, test: JsonObject) -> None:
         column, place = column_of(row), _place(row)
-        self.cells.append((place, column, result))
+        # A test's results stand together, one for each column.
+        if not test.get("vars") or test != self._test:
+            self._test, self._case = test, _case(row, test)
+        self.cells.append((place, column, _result(row, self._case)))
+        if "testIdx" in row:
+            self._inputs[place] = self._case.input
         if row.get("id"):
             self.result_ids.setdefault(place, str(row["id"]))
         if column.prompt_label and column.prompt_label == _rendered(row):
@@ -79,19 +95,11 @@ def _place(row: JsonObject) -> tuple[int, int]:
 
 def _jsonl_runs(rows: Iterable[JsonObject]) -> Iterator[Run]:
     grid = _Grid()
-    inputs: dict[tuple[int, int], str | None] = {}
     for row in rows:
-        result, place = _result(row, row.get("testCase") or {}), _place(row)
-        # Versions that give results no id append each run to the file; people join files too.
-        if place in inputs and (
-            not row.get("id")
-            or (row["id"] != grid.result_ids.get(place) and result.case.input == inputs[place])
-        ):
+        if grid.is_of_another_run(row):
             yield grid.finish()[0]
-            grid, inputs = _Grid(), {}
-        if "testIdx" in row:
-            inputs[place] = result.case.input
-        grid.add(row, result)
+            grid = _Grid()
+        grid.add(row, row.get("testCase") or {})
     yield grid.finish()[0]
 
 
@@ -102,7 +110,7 @@ def _json_run(document: JsonObject) -> Run:
     tests = _tests_by_input(table)
     grid = _Grid()
     for row in summary["results"]:
-        grid.add(row, _result(row, row.get("testCase") or tests.get(_input(row.get("vars")), {})))
+        grid.add(row, row.get("testCase") or tests.get(_input(row.get("vars")), {}))
     run, variants = grid.finish()
     prompts = summary.get("prompts") or table.get("head", {}).get("prompts") or []
     about = document.get("metadata") or {}
@@ -167,19 +175,20 @@ def _shared_sampling(providers: Json) -> JsonObject:
     return {key: value for key, value in each[0].items() if all(s.get(key) == value for s in each)}
 
 
-def _result(row: JsonObject, test: JsonObject) -> Result:
+def _result(row: JsonObject, case: Case) -> Result:
     get = row.get
     response = get("response") or {}
     usage = get("tokenUsage") or response.get("tokenUsage") or {}
     status = _status(row, response)
-    case = _case(row, test)
     prompt, repeat = _rendered(row), count(get("repeatIndex"))
-    details = named(response, ("cached", "finishReason", "guardrails")) or {}
-    if status != "errored":
-        details |= named(row, ("score",)) or {}
-        details |= named(test, ("threshold",)) or {}
-    if judge_tokens := count((usage.get("assertions") or {}).get("total")):
-        details["judge_tokens"] = judge_tokens
+    details = {
+        "score": None if status == "errored" else get("score"),
+        "threshold": (get("testCase") or {}).get("threshold"),
+        "judge_tokens": count((usage.get("assertions") or {}).get("total")) or None,
+        "cached": response.get("cached") or None,
+        "finishReason": response.get("finishReason"),
+        "guardrails": response.get("guardrails"),
+    }
     # promptfoo writes 0 for a cost, a latency or a count that the provider did not report.
     return Result(
         case=case,
@@ -193,7 +202,7 @@ def _result(row: JsonObject, test: JsonObject) -> Result:
         input_tokens=count(usage.get("prompt")) or None,
         output_tokens=count(usage.get("completion")) or None,
         total_tokens=count(usage.get("total")) or None,
-        details=details or None,
+        details={key: value for key, value in details.items() if value is not None} or None,
         scores=assertions.scores(row, failed=status == "failed"),
     )
 

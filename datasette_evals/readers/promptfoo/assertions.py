@@ -51,25 +51,19 @@ def _score(check: JsonObject) -> Score:
     about = check.get("metadata") or {}
     assertion = check.get("assertion") or about.get("assertionSet") or {}
     kind = text(assertion.get("type")) or "assertion"
-    broke = about.get("graderError")  # Its score of 0 is a placeholder.
-    value, raw_value = (None, None) if broke else score_value(check.get("score"))
-    reason = text(check.get("reason"))
-    details: JsonObject = {"assertion": _described(assertion)} if assertion else {}
+    score = Score(text(assertion.get("metric")) or kind, passed=flag(check.get("pass")))
+    if about.get("graderError"):  # Its score of 0 is a placeholder.
+        score.error = text(check.get("reason"))
+    else:
+        score.value, score.raw_value = score_value(check.get("score"))
+        score.reason = text(check.get("reason"))
+    if "threshold" in assertion and kind.removeprefix("not-") not in _LIMITS:
+        score.threshold = number(assertion["threshold"])
+    if "provider" in assertion:
+        score.judge_model = _grader(assertion["provider"])
     if "weight" in assertion:
-        details["weight"] = assertion["weight"]
-    return Score(
-        metric=text(assertion.get("metric")) or kind,
-        value=value,
-        raw_value=raw_value,
-        threshold=None
-        if kind.removeprefix("not-") in _LIMITS
-        else number(assertion.get("threshold")),
-        passed=flag(check.get("pass")),
-        reason=None if broke else reason,
-        error=reason if broke else None,
-        judge_model=_grader(assertion.get("provider")),
-        details=details or None,
-    )
+        score.details = {"weight": number(assertion["weight"])}
+    return score
 
 
 def _named(metric: str, written: Json) -> Score:

@@ -16,6 +16,7 @@ from .headers import (
     names_a_setting,
     normalised,
 )
+from .numbers import PERCENT, numbers
 
 _TAKE_SEVERAL = ("score", "metadata")
 _CHOICES = (*FIELDS, *_TAKE_SEVERAL)  # What --column accepts before the `=`.
@@ -140,9 +141,7 @@ def _is_score(grid: Grid, header: str, key: str) -> bool:
     if names_a_metric(key) and any(cells.status(cell) in ("passed", "failed") for cell in column):
         return True
     try:
-        found = [
-            value for value in cells.numbers(grid, header, units={"%": 100}) if value is not None
-        ]
+        found = [value for value in numbers(grid, header, units=PERCENT) if value is not None]
     except Unreadable:
         return names_a_metric(key)
     if names_a_metric(key):

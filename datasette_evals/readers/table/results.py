@@ -1,5 +1,6 @@
 """Makes a result of each row."""
 
+from contextlib import suppress
 from itertools import repeat
 from unicodedata import normalize
 
@@ -9,25 +10,26 @@ from ..values import count, text
 from . import cells
 from .grid import Grid
 from .headers import SCORE_PREFIX
+from .numbers import PERCENT, PLAIN_NUMBER, amounts, numbers
 from .plan import Plan
 
-_PERCENT = {"%": 100.0}
 _VERDICTS: dict[Status | None, bool] = {"passed": True, "failed": False}
 
 
 def labels(grid: Grid, plan: Plan, field: str) -> list[str | None]:
     """A field's cells as text that compares equal however it was typed."""
+    if field not in plan.fields:
+        return [None] * len(grid.places)
     return [
         label and normalize("NFC", label).strip()
-        for label in map(_text, _column(grid, plan, field))
+        for label in map(_text, grid.columns[plan.fields[field]])
     ]
 
 
 def results(grid: Grid, plan: Plan) -> list[Result]:
-    found = [
-        Result(Case(name, question), "unscored")
-        for name, question in zip(_names(grid, plan), labels(grid, plan, "input"), strict=True)
-    ]
+    questions = labels(grid, plan, "input")
+    cases = map(Case, _names(labels(grid, plan, "name"), questions), questions)
+    found = [Result(case, "unscored") for case in cases]
     for row, result in enumerate(found):
         if result.case.name is None and result.case.input is None:
             header = plan.fields.get("input") or plan.fields["name"]
@@ -51,19 +53,16 @@ def results(grid: Grid, plan: Plan) -> list[Result]:
     return found
 
 
-def _column(grid: Grid, plan: Plan, field: str) -> list[Json]:
-    return grid.columns[plan.fields[field]] if field in plan.fields else [None] * len(grid.places)
-
-
 def _text(cell: Json) -> str | None:
+    if type(cell) is str:
+        return cell
     return None if cell != cell else text(cell)  # pandas saves an empty cell as NaN.
 
 
-def _names(grid: Grid, plan: Plan) -> list[str | None]:
-    names = labels(grid, plan, "name")
+def _names(names: list[str | None], questions: list[str | None]) -> list[str | None]:
     distinct = set(names)
     # Row numbers shift when a case is inserted, so the input tells cases apart better.
-    for first in (0, 1) if all(_column(grid, plan, "input")) else ():
+    for first in (0, 1) if all(questions) else ():
         if distinct == set(map(str, range(first, first + len(distinct)))):
             return [None] * len(names)
     return names
@@ -94,25 +93,41 @@ def _result_fields(grid: Grid, plan: Plan) -> dict[str, list[Json]]:
         elif field == "error":
             fields[field] = cells.errors(grid, header)
         elif field == "latency_s":
-            fields[field] = cells.amounts(grid, header, units={"s": 1, "ms": 1000})
+            fields[field] = amounts(grid, header, units={"s": 1, "ms": 1000})
         elif field == "latency_ms":
-            milliseconds = cells.amounts(grid, header, units={"ms": 1})
+            milliseconds = amounts(grid, header, units={"ms": 1})
             fields["latency_s"] = [amount and amount / 1000 for amount in milliseconds]
         elif field == "cost_usd":
-            fields[field] = cells.amounts(grid, header, units={"$": 1, "USD": 1})
+            fields[field] = amounts(grid, header, units={"$": 1, "USD": 1})
         elif field.endswith("_tokens"):
-            fields[field] = list(map(count, cells.amounts(grid, header, whole=True)))
+            fields[field] = list(map(count, amounts(grid, header, whole=True)))
         elif field == "repeat":
-            repeats = list(map(count, cells.amounts(grid, header, whole=True)))
+            repeats = list(map(count, amounts(grid, header, whole=True)))
             start = int(0 in repeats)
             fields[field] = [None if number is None else number + start for number in repeats]
     scores, loose = _scores(grid, plan)
     if scores:
         fields["scores"] = [list(filter(None, row)) for row in zip(*scores, strict=True)]
     if headers := plan.metadata + loose:
-        columns = [cells.as_metadata(grid, header) for header in headers]
+        columns = [_typed(grid, header) for header in headers]
         fields["metadata"] = [_metadata(headers, row) for row in zip(*columns, strict=True)]
     return fields
+
+
+def _typed(grid: Grid, header: str) -> list[Json]:
+    """A column of a CSV file is typed as JSON would have it, if all its cells agree."""
+    column = [cell.strip() if type(cell) is str else cell for cell in grid.columns[header]]
+    if not grid.delimiter:
+        return column
+    distinct = set(column) - {None}
+    if all(cell.lower() in ("true", "false") for cell in distinct):
+        return [cell and cells.TRUTHS[cell.lower()] for cell in column]
+    if all(map(PLAIN_NUMBER.fullmatch, distinct)):
+        with suppress(Unreadable):  # Numbers that could be read two ways stay as written.
+            return [
+                int(n) if n is not None and n.is_integer() else n for n in numbers(grid, header)
+            ]
+    return column
 
 
 def _metadata(headers: list[str], row: tuple[Json, ...]) -> Json:
@@ -150,11 +165,9 @@ def _score_column(grid: Grid, header: str, parts: dict[str, str]) -> list[Score 
         return grid.columns[parts[part]] if part in parts else repeat(None)
 
     name = header.removeprefix(SCORE_PREFIX)
-    values = cells.numbers(grid, header, units=_PERCENT)
+    values = numbers(grid, header, units=PERCENT)
     marks = (
-        cells.amounts(grid, parts["threshold"], units=_PERCENT)
-        if "threshold" in parts
-        else repeat(None)
+        amounts(grid, parts["threshold"], units=PERCENT) if "threshold" in parts else repeat(None)
     )
     column: list[Score | None] = []
     for cell, value, threshold, metric, verdict, reason in zip(

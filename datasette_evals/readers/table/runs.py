@@ -3,16 +3,15 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from datetime import datetime, time, timedelta, timezone
+from datetime import datetime, time, timedelta
 
 from ...errors import Unreadable
 from ...model import Json, Result, Run
-from .cells import spelling
+from .fingerprints import row_fingerprints
 from .grid import Grid
-from .headers import normalised
 from .plan import Plan
 from .results import labels, results
-from .times import times
+from .times import instant, times
 
 _RUN_FIELDS = ("run", "suite", "label", "git_commit", "git_branch")
 _LONGEST_RUN = timedelta(hours=3)
@@ -22,14 +21,14 @@ def runs(grid: Grid, plan: Plan, time_in_name: datetime | None) -> Iterator[Run]
     rows = results(grid, plan)
     time_header = plan.fields.get("started_at")
     moments: list[datetime | None] = times(grid, time_header) if time_header else [None] * len(rows)
-    fingerprints = _fingerprints(grid, time_header, moments)
+    fingerprints = row_fingerprints(grid, time_header, moments)
     described = zip(*(labels(grid, plan, field) for field in _RUN_FIELDS), strict=True)
     for (own_id, suite, label, commit, branch), members in _grouped(enumerate(described)).items():
         if "metric" in plan.fields:
             _check_one_row_a_result(grid, plan.fields["metric"], rows, members)
         for group in [members] if own_id else _split_by_time(members, rows, moments):
             started_at = min(
-                filter(None, (moments[row] for row in group)), key=_instant, default=None
+                filter(None, (moments[row] for row in group)), key=instant, default=None
             )
             # An id such as `1` recurs between files, so the first row and its time join it.
             ids = [f"{own_id} {fingerprints[group[0]].hex()}"] if own_id and started_at else ()
@@ -60,10 +59,6 @@ def _slot(result: Result) -> Hashable:
     return result.case.name, result.case.input, result.variant, result.provider, result.repeat
 
 
-def _instant(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
-
-
 def _split_by_time(
     members: list[int], rows: list[Result], moments: list[datetime | None]
 ) -> list[list[int]]:
@@ -76,7 +71,7 @@ def _split_by_time(
         return [members]
     if all(2 * len({_slot(rows[row]) for row in group}) > slots for group in by_time):
         return by_time
-    instants = [_instant(moment) for row in members if (moment := moments[row])]
+    instants = [instant(moment) for row in members if (moment := moments[row])]
     if max(instants) - min(instants) < _LONGEST_RUN:
         return [members]  # The cases that recur are repeats.
     if all(moment and moment.time() == time() for moment in (moments[row] for row in members)):
@@ -100,24 +95,3 @@ def _check_one_row_a_result(
                 "for a case that an earlier row scores on another metric. Pivot the table to one "
                 "row a result and one column a metric.",
             )
-
-
-def _fingerprints(
-    grid: Grid, time_header: str | None, moments: list[datetime | None]
-) -> list[bytes]:
-    """A digest of each row that ignores the order of columns and how a value is spelled."""
-    columns = {
-        normalised(header): list(map(spelling, column))
-        if header != time_header
-        else [moment and _instant(moment).timestamp() for moment in moments]
-        for header, column in grid.columns.items()
-    }
-    keys = sorted(columns)
-    return [
-        hashlib.sha256(
-            "\0".join(
-                [f"{key}={cell}" for key, cell in zip(keys, row, strict=True) if cell]
-            ).encode("utf-8", "surrogatepass")
-        ).digest()[:12]
-        for row in zip(*(columns[key] for key in keys), strict=True)
-    ]

@@ -12,20 +12,28 @@ from .grid import Grid
 _SECONDS_FROM, _MILLISECONDS_FROM = 1e9, 1e11  # Since 1970, as pandas saves times in JSON.
 _MONTH_FIRST, _DAY_FIRST = _ORDERS = (0, 1)
 _NUMERIC_DATE = re.compile(r"(\d\d?)([./-])\d\d?[./-]\d{2,4}\b")
-_FIX = "Write it like 2026-11-02T09:14:13Z."
 
 
 def times(grid: Grid, header: str) -> list[datetime | None]:
-    cells = [None if is_missing(cell) else str(cell).strip() for cell in grid.columns[header]]
-    readings = {cell: _readings(cell) for cell in set(cells) if cell}
+    cells = list(map(str, grid.columns[header]))
+    distinct = dict.fromkeys(cells)
+    readings = {cell: _readings(cell.strip()) for cell in distinct if not is_missing(cell)}
     # One date that works only one way round, such as 25/11/2026, settles its whole column.
     orders = set(_ORDERS).intersection(*filter(None, readings.values()))
-    for row, cell in enumerate(cells):
-        if cell and not readings[cell]:
-            raise grid.fault(header, row, f"which is not a time with a date. {_FIX}")
-        if cell and len({readings[cell][order] for order in orders}) != 1:
-            raise grid.fault(header, row, f"which could be day first or month first. {_FIX}")
-    return [readings[cell][min(orders)] if cell else None for cell in cells]
+    found = {}
+    for cell, reading in readings.items():
+        if not reading or len({reading[order] for order in orders}) != 1:
+            cause = "could be day first or month first" if reading else "is not a time with a date"
+            raise grid.fault(
+                header, cells.index(cell), f"which {cause}. Write it like 2026-11-02T09:14:13Z."
+            )
+        found[cell] = reading[min(orders)]
+    return list(map(found.get, cells))
+
+
+def instant(time: datetime) -> datetime:
+    """A time that can be compared with any other."""
+    return time if time.tzinfo else time.replace(tzinfo=timezone.utc)
 
 
 def _readings(cell: str) -> dict[int, datetime]:
