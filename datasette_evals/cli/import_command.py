@@ -39,17 +39,17 @@ def _pairs(context: click.Context, option: click.Parameter, given: list[str]) ->
     return {name: value for name, _, value in pairs}
 
 
-def _limits(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, float]:
+def _limits(context: click.Context, option: click.Parameter, given: list[Any]) -> dict[str, float]:
     pairs = [pair.rpartition("=") for pair in given]
-    limits = {metric: click.FLOAT.convert(value, option, context) for metric, _, value in pairs}
+    limits = {metric: click.FLOAT(value, option, context) for metric, _, value in pairs}
     if "" in limits or not all(map(math.isfinite, limits.values())):
         raise click.BadParameter("Write it as METRIC=NUMBER, such as f1=0.8.")
     return limits
 
 
-def _pull_request(context: click.Context, option: click.Parameter, given: str | None) -> int | None:
+def _pull_request(context: click.Context, option: click.Parameter, given: Any) -> int | None:
     # CI passes an empty value on a push.
-    return click.IntRange(1, 2**31).convert(given.lstrip("#"), option, context) if given else None
+    return click.IntRange(1, 2**31)(given.lstrip("#"), option, context) if given else None
 
 
 @click.command()
@@ -69,6 +69,12 @@ def _pull_request(context: click.Context, option: click.Parameter, given: str | 
 @click.option("--commit", callback=optional_text, help="The git commit of the runs that are added.")
 @click.option("--branch", callback=optional_text, help="The git branch of the runs that are added.")
 @click.option("--pr", callback=_pull_request, metavar="NUMBER", help="Their pull request.")
+@click.option(
+    "--main-branch",
+    callback=optional_text,
+    metavar="NAME",
+    help="The branch that gives baselines, kept in the database [main or master].",
+)
 @click.option(
     "--timezone", callback=_zone, metavar="ZONE", help="The zone of times that name none [UTC]."
 )

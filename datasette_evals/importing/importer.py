@@ -68,7 +68,7 @@ class _Importer:
         self.scratch = (
             Path(cleanup.enter_context(tempfile.TemporaryDirectory())) if options.commit else None
         )
-        cleanup.callback(lambda: self.staging and self.staging[0].close())
+        cleanup.callback(self._discard_stage)
         cleanup.enter_context(_without_garbage_collection())
         self.writer = cleanup.enter_context(ThreadPoolExecutor(max_workers=1))
 
@@ -99,6 +99,8 @@ class _Importer:
         if self.restamped:
             with database.transaction(self.conn):
                 ledger.record(self.conn, self.restamped)
+        if self.options.main_branch:
+            self.conn.execute(_SQL["set_main_branch"], [self.options.main_branch])
         self.report.unknown_metrics = sorted(set(self.options.pass_at) - self.judged_metrics)
 
     def _skip_if_unchanged(self, file: File) -> bool:
@@ -188,6 +190,10 @@ class _Importer:
             return batch.store(self.conn, self.options) if batch.files else []
         finally:
             stage.close()
+
+    def _discard_stage(self) -> None:
+        if self.staging:
+            self.staging[0].close()
 
     def _wait(self) -> None:
         if self.merging:

@@ -15,6 +15,7 @@ class ImportOptions:
     commit: str | None = None
     branch: str | None = None
     pr: int | None = None
+    main_branch: str | None = None
     timezone: tzinfo | None = None
     started_at: datetime | None = None
     columns: Mapping[str, str] = field(default_factory=dict)

@@ -7,7 +7,7 @@ from ..model import Run
 
 def judge(run: Run, pass_at: Mapping[str, float]) -> set[str]:
     """Returns the metrics that it found. A verdict that the tool gave is never changed."""
-    found = set()
+    found: set[str] = set()
     for result in run.results:
         named = [score for score in result.scores if score.metric in pass_at]
         found.update(score.metric for score in named)

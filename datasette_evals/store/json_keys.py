@@ -56,14 +56,19 @@ class JsonKey:
         return _SQL["number" if self.numeric else "text"].format(document=document, path=path)
 
 
-def leaves(document: Json, parents: KeyPath = ()) -> Iterator[tuple[KeyPath, bool]]:
-    """The path of each value in a JSON object, and whether the value is a number."""
+def flattened(document: Json, parents: KeyPath = ()) -> Iterator[tuple[KeyPath, Json]]:
+    """Each value in a JSON object, with the keys that lead to it."""
     for key, value in document.items():
         path = (*parents, key)
         if isinstance(value, dict) and len(path) < MAX_DEPTH:
-            yield from leaves(value, path)
+            yield from flattened(value, path)
         elif value is not None:
-            yield path, _is_number(value)
+            yield path, value
+
+
+def leaves(document: Json) -> Iterator[tuple[KeyPath, bool]]:
+    """The path of each value in a JSON object, and whether the value is a number."""
+    return ((path, _is_number(value)) for path, value in flattened(document))
 
 
 def _is_number(value: Json) -> bool:

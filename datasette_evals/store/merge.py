@@ -53,6 +53,7 @@ def merge(
     merger = _Merger(conn, options)
     for source_id, form in _forms(conn, "incoming", run_ids).items():
         merger.take(source_id, form, (predecessors or {}).get(source_id))
+    conn.execute(_SQL["adopt_settings"])
     if merger.rows_from:
         copy_rows(conn, merger.rows_from)
         views.refresh(conn)
@@ -122,7 +123,7 @@ class _Merger:
                 n: form for n, form in forms.items() if commit in (None, form.run["git_commit"])
             }
         forms = _forms(self.conn, "main", run_ids) if run_ids else {}
-        same = reconcile.same_runs(incoming, list(forms.values()), commit and str(commit))
+        same = reconcile.same_runs(incoming, list(forms.values()), str(commit) if commit else None)
         return {run_id: form for run_id, form in forms.items() if form in same}
 
     def _unite(self, stored: dict[int, Form]) -> int:

@@ -14,7 +14,7 @@ migrations = Migrations(format.MIGRATION_SET)
 
 @migrations()
 def create_schema(db: Database) -> None:
-    for name in ("tables", "indexes", "triggers"):
+    for name in ("tables", "indexes", "triggers", "reasons"):
         db.executescript(format.schema_file(name))
     for table, columns in format.SEARCHED.items():
         db.executescript(

@@ -195,7 +195,7 @@ class Flattener:
     def _store_text(self, tables: dict[str, Columns], cases: list[StagedCase]) -> None:
         """Makes every text cell storable, and lists each result's attachments."""
         result_ids = tables["results"]["id"]
-        used = defaultdict(set)
+        used: defaultdict[int, set[str]] = defaultdict(set)
         for columns in tables.values():
             owners = columns.get("result_id", result_ids)
             for cells in columns.values():

@@ -5,7 +5,8 @@ create index runs_commit on runs(git_commit) where git_commit is not null;
 create index runs_branch on runs(git_branch, suite, sort_key) where git_branch is not null;
 
 create unique index cases_version on cases(version);
-create index cases_key on cases(key, input_key);
+create index cases_key on cases(key);
+create index cases_input on cases(input_key);
 create index cases_name on cases(name);
 
 -- Both cover the columns that pairing and flakiness read, so neither touches the wide rows.

@@ -240,3 +240,9 @@ create table _pruned (
   -- The key of a pruned run, which an import leaves out.
   key text primary key
 ) without rowid;
+
+create table _settings (
+  -- One setting, kept here so that pages, queries and commands cannot disagree.
+  name text primary key,
+  value text not null
+) without rowid;

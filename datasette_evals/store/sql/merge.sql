@@ -28,3 +28,6 @@ update main._files set run_id = ? where run_id = ?;
 
 -- name: delete_run
 delete from main.runs where id = ?;
+
+-- name: adopt_settings
+insert or ignore into main._settings (name, value) select name, value from incoming._settings;

@@ -1,0 +1,103 @@
+"""Chooses the run that a head is compared with, and the runs that tell noise from change."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..sqlfiles import statements
+from .runs import Run, holds_most, is_most, runs_where, shared_cases_by_run
+
+_SQL = statements(__file__, "sql/baseline.sql")
+HISTORY_RUNS = 20
+
+
+@dataclass(frozen=True)
+class Baseline:
+    run: Run | None
+    why: str  # Completes "The baseline is …" or, without a run, "There is no baseline: …".
+
+
+def main_branches(conn: sqlite3.Connection) -> list[str]:
+    return [name for (name,) in conn.execute(_SQL["main_branch"])] or ["main", "master"]
+
+
+def choose_baseline(conn: sqlite3.Connection, head: Run) -> Baseline:
+    earlier = _EarlierRuns(conn, head)
+    likeliest = next(earlier.of_suite(head.variants), None) or next(earlier.of_suite(), None)
+    if likeliest and holds_most(conn, likeliest, head):
+        return Baseline(likeliest, _why(likeliest, head, earlier))
+    others = list(earlier.of_other_suites())
+    candidates = [*earlier.of_suite(), *others]
+    shared = shared_cases_by_run(conn, head) if others or len(candidates) > 1 else {}
+    if holding := [run for run in candidates if is_most(shared.get(run.id, 0), head)]:
+        best = max(
+            holding, key=lambda run: (run.suite == head.suite, run.variants == head.variants)
+        )
+        return Baseline(best, _why(best, head, earlier))
+    if likeliest:
+        best = max(earlier.of_suite(), key=lambda run: shared.get(run.id, 0))
+        where = f" on {best.git_branch}" if earlier.on_main else ""
+        return Baseline(best, f"the suite's earlier run{where} that shares the most cases")
+    return Baseline(None, "no earlier complete run of another commit holds these cases")
+
+
+def baseline_history(conn: sqlite3.Connection, head: Run) -> list[Run]:
+    """The suite's last baseline runs before the head, oldest first.
+
+    It follows the head's variants back as far as they go, so that two models that run side by
+    side do not look like one that keeps changing its mind.
+    """
+    earlier = _EarlierRuns(conn, head)
+    chain = [head]
+    while len(chain) <= HISTORY_RUNS:
+        last = chain[-1]
+        previous = next(earlier.of_suite(last.variants, last), None) or next(
+            earlier.of_suite(before=last), None
+        )
+        if not previous:
+            break
+        chain.append(previous)
+    return chain[:0:-1]
+
+
+class _EarlierRuns:
+    """The runs that may serve as a baseline for one head, newest first."""
+
+    def __init__(self, conn: sqlite3.Connection, head: Run) -> None:
+        self._conn, self._head = conn, head
+        self._branches = json.dumps(main_branches(conn))
+        self.on_main = True
+        self.on_main = next(self.of_suite(), None) is not None
+
+    def of_suite(
+        self, variants: tuple[str, ...] | None = None, before: Run | None = None
+    ) -> Iterator[Run]:
+        return self._where(_SQL["of_suite"], variants, before or self._head)
+
+    def of_other_suites(self) -> Iterator[Run]:
+        return self._where(_SQL["of_other_suites"], None, self._head)
+
+    def _where(
+        self, condition: str, variants: tuple[str, ...] | None, before: Run
+    ) -> Iterator[Run]:
+        arguments = {
+            "suite": self._head.suite,
+            "before": before.sort_key,
+            "on_main": self.on_main,
+            "branches": self._branches,
+            "variants": variants and json.dumps(variants, ensure_ascii=False),
+            "head_cases": self._head.case_count,
+        }
+        runs = runs_where(self._conn, f"{_SQL['eligible']} and {condition}", arguments)
+        return (run for run in runs if not run.is_sibling_of(self._head))
+
+
+def _why(base: Run, head: Run, earlier: _EarlierRuns) -> str:
+    where = f" on {base.git_branch}" if earlier.on_main else ""
+    if base.suite != head.suite:
+        return f"the latest earlier run{where} that holds most of these cases, from another suite"
+    if base != next(earlier.of_suite()):
+        alike = " and has the same variants" if base.variants == head.variants else ""
+        return f"the suite's latest earlier run{where} that holds most of these cases{alike}"
+    return f"the suite's latest earlier complete run{where}"

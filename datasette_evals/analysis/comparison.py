@@ -1,0 +1,139 @@
+"""One head against its baseline. Canned queries, pages, the comment and the gate all ask this.
+
+Each part is worked out when it is first asked for, so the connection must still be open.
+"""
+
+import sqlite3
+from functools import cached_property
+
+from .differences import Difference, differences
+from .evidence import Evidence, evidence, in_reading_order
+from .flakiness import mark_flaky
+from .hotspots import Hotspot, hotspots
+from .metrics import (
+    FEWEST_CASES,
+    LARGE_DROP,
+    MetricChange,
+    ScoreChange,
+    UsageChange,
+    Verdict,
+    metric_changes,
+    usage_changes,
+)
+from .pairing import GROUPS, Group, Pair, pair_runs
+from .selection import RunPair
+from .statistics import ALPHA, Rate, mcnemar, pass_rate
+
+
+class Comparison:
+    def __init__(self, conn: sqlite3.Connection, runs: RunPair) -> None:
+        self.conn = conn
+        self.base, self.head, self.why = runs.base, runs.head, runs.why
+        self._ordered: dict[Group, list[Pair]] = {}
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Every case of either run. With no baseline, all are added."""
+        return pair_runs(self.conn, self.base, self.head)
+
+    @cached_property
+    def _groups(self) -> dict[Group, list[Pair]]:
+        groups: dict[Group, list[Pair]] = {group: [] for group in GROUPS}
+        for pair in self.pairs:
+            groups[pair.group].append(pair)
+        return groups
+
+    @cached_property
+    def counts(self) -> dict[Group, int]:
+        return {group: len(pairs) for group, pairs in self._groups.items()}
+
+    def cases(self, group: Group) -> list[Pair]:
+        """One group in reading order. Those that flipped know whether they are flaky."""
+        if group not in self._ordered:
+            if group in ("regressed", "fixed"):
+                mark_flaky(self.conn, self.head, self._groups[group])
+            self._ordered[group] = in_reading_order(self.conn, self._groups[group])
+        return self._ordered[group]
+
+    def evidence(self, group: Group, limit: int | None = None) -> list[Evidence]:
+        return evidence(self.conn, self.cases(group)[:limit])
+
+    @property
+    def flaky_regressions(self) -> int:
+        return sum(pair.flaky for pair in self.cases("regressed"))
+
+    @property
+    def judged(self) -> int:
+        """How many cases have a verdict in both runs. Pass rates are over these."""
+        return sum(self.counts[group] for group in GROUPS[:4])
+
+    @property
+    def base_rate(self) -> Rate:
+        return pass_rate(self.counts["still_passing"] + self.counts["regressed"], self.judged)
+
+    @property
+    def head_rate(self) -> Rate:
+        return pass_rate(self.counts["still_passing"] + self.counts["fixed"], self.judged)
+
+    @cached_property
+    def own_rate(self) -> Rate:
+        """The head's pass rate over all its results, as `runs.pass_rate` has it."""
+        statuses = [status for pair in self.pairs if pair.head for status in pair.head.statuses]
+        passed = statuses.count("passed")
+        return pass_rate(passed, passed + statuses.count("failed") + statuses.count("errored"))
+
+    @property
+    def p_value(self) -> float:
+        return mcnemar(self.counts["regressed"], self.counts["fixed"])
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """None with no baseline. Where no case has a verdict, the metrics' means decide."""
+        if not self.base:
+            return None
+        if not self.judged:
+            words = {metric.verdict for metric in self.metrics}
+            ranking: tuple[Verdict, ...] = ("worse", "better", "no clear change")
+            return next((word for word in ranking if word in words), "too few cases to tell")
+        if self.p_value < ALPHA:
+            return "worse" if self.counts["regressed"] > self.counts["fixed"] else "better"
+        return "no clear change" if self.judged >= FEWEST_CASES else "too few cases to tell"
+
+    @cached_property
+    def metrics(self) -> list[MetricChange]:
+        return metric_changes(self.conn, self.base, self.head, self.pairs) if self.base else []
+
+    @cached_property
+    def usage(self) -> list[UsageChange]:
+        return usage_changes(self.conn, self.base, self.head, self.pairs) if self.base else []
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        return differences(self.conn, self.base, self.head) if self.base else []
+
+    @cached_property
+    def hotspots(self) -> list[Hotspot]:
+        return hotspots(self.conn, self.pairs)
+
+    @cached_property
+    def score_changes(self) -> list[ScoreChange]:
+        """Every score that moved, the worst first."""
+        moved = [score for metric in self.metrics for score in metric.scores if score.worsening]
+        return sorted(moved, key=_worst_first)
+
+    @cached_property
+    def score_drops(self) -> list[ScoreChange]:
+        """Large drops in cases that did not fail, the worst first."""
+        drops = [
+            score
+            for metric in self.metrics
+            for score in metric.scores
+            if score.worsening >= LARGE_DROP - 1e-9
+            and score.pair.group in ("still_passing", "no_verdict")
+        ]
+        return sorted(drops, key=_worst_first)
+
+
+def _worst_first(score: ScoreChange) -> tuple[float, str, str, str]:
+    case = score.pair.latest
+    return -score.worsening, case.case_key, case.variant or "", score.metric

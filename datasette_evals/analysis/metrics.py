@@ -1,0 +1,197 @@
+"""How each metric, and cost, tokens and latency, changed over the cases that two runs share."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any, Literal, TypeAlias
+
+from ..sqlfiles import statements
+from .pairing import Folded, Pair
+from .runs import Run
+from .statistics import ALPHA, MeanChange, mean_change
+
+_SQL = statements(__file__, "sql/metrics.sql")
+
+Verdict: TypeAlias = Literal["worse", "better", "no clear change", "too few cases to tell"]
+FEWEST_CASES = 6  # With fewer, not even all of them flipping is significant.
+_FEWEST_FOR_A_MEAN = 3
+LARGE_DROP = 0.2  # Of the metric's scale: 1, or its range if that is wider.
+
+
+@dataclass(frozen=True)
+class MetricSetup:
+    """How one run scored one metric."""
+
+    lower_is_better: bool
+    thresholds: tuple[float, ...]
+    judges: tuple[str, ...]
+    scale: float
+
+
+@dataclass(slots=True)
+class ScoreChange:
+    metric: str
+    pair: Pair
+    base: float
+    head: float
+    worsening: float  # Positive if the score got worse, as a share of the metric's scale.
+
+
+@dataclass
+class MetricChange:
+    metric: str
+    lower_is_better: bool
+    reversed: bool  # The direction differs between the runs, so scores are not compared.
+    base_mean: float | None
+    head_mean: float | None
+    change: MeanChange | None
+    left_out: int  # Shared cases that have the metric, but no number for it in one of the runs.
+    scores: list[ScoreChange] = field(repr=False)
+    alpha: float = ALPHA
+
+    @property
+    def cases(self) -> int:
+        return len(self.scores)
+
+    @property
+    def verdict(self) -> Verdict:
+        change = self.change
+        if change and self.cases >= _FEWEST_FOR_A_MEAN and (change.p_value or 0) < self.alpha:
+            return "worse" if (change.value > 0) == self.lower_is_better else "better"
+        return "no clear change" if self.cases >= FEWEST_CASES else "too few cases to tell"
+
+
+@dataclass(frozen=True)
+class UsageChange:
+    name: str  # The column of `results`.
+    cases: int
+    base: float
+    head: float
+
+    @property
+    def ratio(self) -> float | None:
+        """The relative change: 0.25 is a quarter more."""
+        return self.head / self.base - 1 if self.base else (None if self.head else 0.0)
+
+
+def metric_setups(conn: sqlite3.Connection, run: Run) -> dict[str, MetricSetup]:
+    rows = conn.execute(_SQL["setups"], {"run": run.id, "variant": run.only_variant})
+    return {
+        metric: MetricSetup(bool(lower), _sorted(thresholds), _sorted(judges), max(1, spread or 0))
+        for metric, lower, thresholds, judges, spread in rows
+    }
+
+
+def metric_changes(
+    conn: sqlite3.Connection, base: Run, head: Run, pairs: Sequence[Pair]
+) -> list[MetricChange]:
+    base_setups, head_setups = metric_setups(conn, base), metric_setups(conn, head)
+    shared = [pair for pair in pairs if pair.base and pair.head]
+    base_scores = _scores(conn, base, (pair.base for pair in shared))
+    head_scores = _scores(conn, head, (pair.head for pair in shared))
+    changes = [
+        _metric_change(
+            metric, base_setups[metric], setup, shared, base_scores[metric], head_scores[metric]
+        )
+        for metric, setup in head_setups.items()
+        if metric in base_setups
+    ]
+    # Shared out, so that a suite with many metrics is not called worse more often by chance.
+    compared = [change for change in changes if change.change]
+    for change in compared:
+        change.alpha = ALPHA / len(compared)
+    return changes
+
+
+def usage_changes(
+    conn: sqlite3.Connection, base: Run, head: Run, pairs: Sequence[Pair]
+) -> list[UsageChange]:
+    """Totals of cost and tokens, and mean latency. Repeats are averaged first."""
+    cursor = conn.execute(_SQL["usage"], [base.id, head.id])
+    names = [name for name, *_ in cursor.description][1:]
+    rows = cursor.fetchall()
+    changes = []
+    for place, name in enumerate(names, 1):
+        amounts = {row[0]: row[place] for row in rows if row[place] is not None}
+        both = [
+            (before, after)
+            for pair in (pairs if amounts else ())
+            if (before := _mean_over(pair.base, amounts)) is not None
+            and (after := _mean_over(pair.head, amounts)) is not None
+        ]
+        if both:
+            divisor = len(both) if name == "latency_s" else 1
+            totals = [sum(side) / divisor for side in zip(*both, strict=True)]
+            changes.append(UsageChange(name, len(both), *totals))
+    return changes
+
+
+def _mean_over(case: Folded | None, amounts: Mapping[int, float]) -> float | None:
+    if not case:
+        return None
+    if len(case.result_ids) == 1:
+        return amounts.get(case.result_ids[0])
+    known = [amounts[result_id] for result_id in case.result_ids if result_id in amounts]
+    return fmean(known) if known else None
+
+
+def _sorted(json_list: str) -> tuple[Any, ...]:
+    return tuple(sorted(item for item in json.loads(json_list) if item is not None))
+
+
+def _scores(
+    conn: sqlite3.Connection, run: Run, cases: Iterable[Folded | None]
+) -> dict[str, dict[int, float | None]]:
+    """By metric and by the case's place in `cases`, its mean over repeats and spans."""
+    place = {id_: n for n, case in enumerate(cases) if case for id_ in case.result_ids}
+    means: dict[str, dict[int, float | None]] = defaultdict(dict)
+    counts: dict[tuple[str, int], int] = {}
+    cursor = conn.cursor()
+    cursor.row_factory = None
+    for result_id, metric, value in cursor.execute(_SQL["scores"], [run.id]):
+        if (case := place.get(result_id)) is None:
+            continue
+        of_metric = means[metric]
+        if (so_far := of_metric.get(case)) is None:
+            of_metric[case] = value
+        elif value is not None:
+            count = counts[metric, case] = counts.get((metric, case), 1) + 1
+            of_metric[case] = so_far + (value - so_far) / count
+    return means
+
+
+def _metric_change(
+    metric: str,
+    base: MetricSetup,
+    head: MetricSetup,
+    pairs: Sequence[Pair],
+    base_scores: Mapping[int, float | None],
+    head_scores: Mapping[int, float | None],
+) -> MetricChange:
+    worse_is = (1 if head.lower_is_better else -1) / max(base.scale, head.scale)
+    scores = [
+        ScoreChange(metric, pairs[case], before, after, _difference(before, after) * worse_is)
+        for case, after in head_scores.items()
+        if after is not None and (before := base_scores.get(case)) is not None
+    ]
+    is_reversed = base.lower_is_better != head.lower_is_better
+    compared = [] if is_reversed else scores
+    return MetricChange(
+        metric,
+        head.lower_is_better,
+        is_reversed,
+        fmean([score.base for score in scores]) if scores else None,
+        fmean([score.head for score in scores]) if scores else None,
+        mean_change([_difference(s.base, s.head) for s in compared]) if compared else None,
+        len(base_scores.keys() | head_scores.keys()) - len(scores),
+        compared,
+    )
+
+
+def _difference(before: float, after: float) -> float:
+    """Averaging equal repeats in another order must not count as a change."""
+    change = after - before
+    return change if abs(change) > 1e-12 * abs(before) else 0.0

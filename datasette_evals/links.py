@@ -1,0 +1,40 @@
+"""The addresses of pages and canned queries, relative to the database's own URL."""
+
+from urllib.parse import quote, urlencode
+
+OVERVIEW = "/-/evals"
+
+
+def with_query(path: str, **parameters: str | int | None) -> str:
+    given = {name: value for name, value in parameters.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given, quote_via=quote)}" if given else path
+
+
+def run(key: str) -> str:
+    return f"{OVERVIEW}/run/{key}"
+
+
+def compare(base: str | None, head: str | None) -> str:
+    return with_query(f"{OVERVIEW}/compare", base=base, head=head)
+
+
+def case(key: str, suite: str | None = None) -> str:
+    return with_query(f"{OVERVIEW}/case", key=key, suite=suite)
+
+
+def result(run_key: str, case_key: str, variant: str | None, repeat: int) -> str:
+    return with_query(
+        f"{OVERVIEW}/result",
+        run=run_key,
+        case=case_key,
+        variant=variant,
+        repeat=repeat if repeat != 1 else None,
+    )
+
+
+def search(text: str | None = None) -> str:
+    return with_query(f"{OVERVIEW}/search", q=text)
+
+
+def query(name: str, **parameters: str | int | None) -> str:
+    return with_query(f"/{name}", **parameters)

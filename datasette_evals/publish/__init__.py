@@ -1,0 +1,1 @@
+"""The static site, drawn by the same pages as the live one."""

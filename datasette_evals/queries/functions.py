@@ -1,0 +1,144 @@
+"""The SQL functions through which canned queries ask `analysis`. Each returns JSON."""
+
+import heapq
+import json
+import re
+import sqlite3
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from ..analysis.comparison import Comparison
+from ..analysis.flakiness import flaky_cases
+from ..analysis.pairing import GROUPS
+from ..analysis.runs import run_ids
+from ..analysis.search import search
+from ..analysis.selection import check_suite, select_pairs, select_runs
+from ..errors import WrongUsage
+from ..store.json_keys import flattened
+
+_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e-?\d+)?%?")
+_MOST_SCORE_CHANGES = 500
+_MOST_ROWS = 1001  # One more than Datasette shows, so that it says when a list is cut.
+
+
+def register(conn: sqlite3.Connection) -> None:
+    for name, function in _FUNCTIONS.items():
+        conn.create_function(name, -1, partial(_as_json, function, conn))
+
+
+def check_parameters(conn: sqlite3.Connection, parameters: Mapping[str, str]) -> None:
+    """Raises `WrongUsage` with a helpful message, which an error inside SQLite would lose."""
+    given = {name: value for name, value in parameters.items() if value}
+    check_suite(conn, given.get("suite"))
+    if "base" in given or "head" in given:
+        select_pairs(conn, given.get("base"), given.get("head"))
+    if "run" in given:
+        select_runs(conn, given["run"], given.get("suite"))
+    for name in given.keys() & {"threshold", "min_cost"}:
+        if not _NUMBER.fullmatch(given[name].strip()):
+            raise WrongUsage(f"{name} must be a number, such as 0.8, not {given[name]!r}.")
+
+
+def _as_json(function: Callable[..., Any], conn: sqlite3.Connection, *arguments: Any) -> str:
+    return json.dumps(function(conn, *[argument or None for argument in arguments]))
+
+
+def _runs(conn: sqlite3.Connection, run: str | None, suite: str | None) -> list[int]:
+    """The named runs, or else the newest of each suite."""
+    return [found.id for found in select_runs(conn, run, suite)]
+
+
+def _history(conn: sqlite3.Connection, run: str | None, suite: str | None) -> list[int]:
+    """The named runs, or else every run, newest first."""
+    return _runs(conn, run, suite) if run else run_ids(conn, suite)
+
+
+def _comparisons(conn: sqlite3.Connection, base: str | None, head: str | None) -> list[Comparison]:
+    return [Comparison(conn, runs) for runs in select_pairs(conn, base, head) if runs.base]
+
+
+def _changes(
+    conn: sqlite3.Connection, base: str | None, head: str | None, group: str
+) -> list[dict[str, Any]]:
+    """The cases of one group, such as `regressed`, as ids of results."""
+    return [
+        {
+            "base": pair.base and pair.base.result_id,
+            "head": pair.head and pair.head.result_id,
+            "flaky": pair.flaky,
+            "edited": pair.edited,
+            "why": comparison.why,
+        }
+        for comparison in _comparisons(conn, base, head)
+        for pair in comparison.cases(GROUPS[GROUPS.index(group)])
+    ]
+
+
+def _score_changes(conn: sqlite3.Connection, base: str | None, head: str | None) -> list[Any]:
+    moved = [
+        (score, comparison.base.key)
+        for comparison in _comparisons(conn, base, head)
+        if comparison.base
+        for score in comparison.score_changes
+    ]
+    largest = heapq.nlargest(_MOST_SCORE_CHANGES, moved, key=lambda item: abs(item[0].worsening))
+    return [
+        [
+            score.pair.latest.result_id,
+            score.metric,
+            score.base,
+            score.head,
+            score.worsening > 0,
+            key,
+        ]
+        for score, key in sorted(largest, key=lambda item: -item[0].worsening)
+    ]
+
+
+def _flaky(conn: sqlite3.Connection, suite: str | None) -> list[dict[str, Any]]:
+    found = {
+        (run.suite, key, variant): {
+            "suite": run.suite,
+            "key": key,
+            "variant": variant,
+            "flips": len(series.flips),
+            "runs": len(series.verdicts),
+            "passed": sum(status == "passed" for _, status in series.verdicts),
+            "split": len(series.split_runs),
+            "marked": series.marked,
+        }
+        for run in select_runs(conn, None, suite)
+        for (key, variant), series in flaky_cases(conn, run).items()
+    }
+    return list(found.values())
+
+
+def _search(
+    conn: sqlite3.Connection, typed: str | None, run: str | None, suite: str | None
+) -> list[Any]:
+    return [
+        [
+            hit.result_id,
+            hit.field,
+            hit.row_id if hit.table == "scores" else None,
+            "".join(hit.snippet),
+        ]
+        for hit in search(conn, typed, _history(conn, run, suite), limit=_MOST_ROWS)
+    ]
+
+
+def _parameters(conn: sqlite3.Connection, params: str | None) -> dict[str, Any]:
+    """A run's parameters as one flat object, with dots between nested keys."""
+    return {".".join(path): value for path, value in flattened(json.loads(params or "{}"))}
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "evals_runs": _runs,
+    "evals_history": _history,
+    "evals_changes": _changes,
+    "evals_score_changes": _score_changes,
+    "evals_flaky": _flaky,
+    "evals_search": _search,
+    "evals_parameters": _parameters,
+}

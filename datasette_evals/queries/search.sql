@@ -1,0 +1,27 @@
+-- title: Search
+-- description: Words and "quoted phrases" in inputs, outputs, reasons and conversation turns, newest run first. Left blank, it lists the newest failures' reasons.
+-- topic: failures
+
+with hit as (
+  select
+    key as place, json_extract(value, '$[0]') as result_id, json_extract(value, '$[1]') as field,
+    (select metric from scores where id = json_extract(found.value, '$[2]')) as metric,
+    json_extract(value, '$[3]') as text
+  from json_each(evals_search(:q, :run, :suite)) as found
+  union all
+  select * from (
+    select 0, results.id, 'reason', why.metric, why.reason
+    from results
+    cross join _reasons as why on why.result_id = results.id
+    where trim(:q) = '' and results.status in ('failed', 'errored')
+      and results.run_id in (select value from json_each(evals_runs(:run, :suite)))
+  )
+)
+select
+  cases.name as "case", hit.field, hit.metric, hit.text, results.status, runs.suite,
+  runs.key as run, cases.key as case_key, results.variant, results.repeat
+from hit
+cross join results on results.id = hit.result_id
+cross join cases on cases.id = results.case_id
+cross join runs on runs.id = results.run_id
+order by hit.place, runs.sort_key desc, cases.name, results.variant, results.repeat

@@ -1,0 +1,1 @@
+"""Comparisons in words: for a terminal, a pull request and other programs."""

@@ -1,0 +1,180 @@
+"""The phrases that the page, the terminal and the comment share. All are plain text."""
+
+from ..analysis.comparison import Comparison
+from ..analysis.differences import Difference
+from ..analysis.evidence import Evidence, Shown
+from ..analysis.hotspots import Hotspot
+from ..analysis.metrics import MetricChange, UsageChange
+from ..analysis.pairing import Group
+from ..analysis.runs import Run
+from ..analysis.statistics import Rate
+from ..text import counted, decimal, dollars, percent, seconds
+
+GROUP_TITLES: dict[Group, str] = {
+    "regressed": "Regressed",
+    "fixed": "Fixed",
+    "still_failing": "Still failing",
+    "still_passing": "Still passing",
+    "no_verdict": "No verdict",
+    "added": "Added",
+    "removed": "Removed",
+}
+USAGE_TITLES = {
+    "cost_usd": "Cost",
+    "judge_cost_usd": "Judge cost",
+    "total_tokens": "Tokens",
+    "latency_s": "Mean latency",
+}
+
+
+def verdict_word(comparison: Comparison) -> str:
+    return (comparison.verdict or "no baseline").capitalize()
+
+
+def verdict_detail(comparison: Comparison) -> str:
+    """What follows the verdict's word and a colon."""
+    counts = comparison.counts
+    if not comparison.base:
+        return f"{counted(len(comparison.pairs), 'case')} with nothing to compare them to."
+    if comparison.judged:
+        flaky = comparison.flaky_regressions
+        return (
+            f"{counts['regressed']:,} regressed{f' ({flaky:,} flaky)' if flaky else ''} and "
+            f"{counts['fixed']:,} fixed, of {counted(comparison.judged, 'shared case')} "
+            f"({p_value(comparison.p_value)})."
+        )
+    compared = [metric for metric in comparison.metrics if metric.change]
+    if not compared:
+        return "the runs share no case that has a verdict or a score in both."
+    worse, better = (sum(m.verdict == word for m in compared) for word in ("worse", "better"))
+    return (
+        f"no case has a verdict; of {counted(len(compared), 'metric')}, "
+        f"{worse} got worse and {better} better."
+    )
+
+
+def verdict_line(comparison: Comparison) -> str:
+    return f"{verdict_word(comparison)}: {verdict_detail(comparison)}"
+
+
+def p_value(value: float) -> str:
+    return (
+        "p < 0.001" if value < 0.001 else f"p = {value:.3f}" if value < 0.1 else f"p = {value:.2f}"
+    )
+
+
+def run_title(run: Run) -> str:
+    """The suite, and the variant where a job may hold several runs of it."""
+    variant = run.only_variant or (run.variants[0] if len(run.variants) == 1 else "")
+    return f"{run.suite} ({variant})" if variant else run.suite
+
+
+def rate(pass_rate: Rate) -> str:
+    if not pass_rate.judged:
+        return "–"
+    return f"{percent(pass_rate.value)} ({percent(pass_rate.low)} to {percent(pass_rate.high)})"
+
+
+def points(comparison: Comparison) -> str:
+    """The change of the pass rate over the shared cases."""
+    if not comparison.judged:
+        return "–"
+    net = comparison.counts["fixed"] - comparison.counts["regressed"]
+    return f"{100 * net / comparison.judged:+.1f} points" if net else "0 points"
+
+
+def signed(value: float | None) -> str:
+    return f"+{decimal(value)}" if value and value > 0 else decimal(value)
+
+
+def metric_title(metric: MetricChange) -> str:
+    is_lower = metric.lower_is_better and not metric.reversed
+    return f"{metric.metric} (lower is better)" if is_lower else metric.metric
+
+
+def metric_change(metric: MetricChange) -> str:
+    change = metric.change
+    if not change:
+        return "–"
+    interval = (
+        f" ({signed(change.low)} to {signed(change.high)})" if change.low != change.high else ""
+    )
+    return signed(change.value) + interval
+
+
+def metric_verdict(metric: MetricChange) -> str:
+    word = "not compared: its direction changed" if metric.reversed else metric.verdict
+    return f"{word}; {metric.left_out:,} left out" if metric.left_out else word
+
+
+def usage_amount(usage: UsageChange, amount: float) -> str:
+    if usage.name == "total_tokens":
+        return f"{amount:,.0f}"
+    return seconds(amount) if usage.name == "latency_s" else dollars(amount)
+
+
+def usage_change(usage: UsageChange) -> str:
+    return "up from 0" if usage.ratio is None else f"{usage.ratio:+.1%}" if usage.ratio else "0%"
+
+
+def measures(comparison: Comparison) -> list[tuple[str, str, str, str, str]]:
+    """The rows of the table of measures: name, base, head, change and verdict."""
+    rows = []
+    if comparison.judged:
+        rates = rate(comparison.base_rate), rate(comparison.head_rate)
+        rows.append(("Pass rate", *rates, points(comparison), str(comparison.verdict)))
+    for metric in comparison.metrics:
+        means = decimal(metric.base_mean), decimal(metric.head_mean)
+        rows.append((metric_title(metric), *means, metric_change(metric), metric_verdict(metric)))
+    for usage in comparison.usage:
+        amounts = usage_amount(usage, usage.base), usage_amount(usage, usage.head)
+        rows.append((USAGE_TITLES[usage.name], *amounts, usage_change(usage), ""))
+    return rows
+
+
+def difference_title(difference: Difference) -> str:
+    match difference.kind:
+        case "judge" | "threshold" | "direction":
+            return f"{difference.kind} of {difference.name}"
+        case "prompt" | "metric" if difference.kind not in difference.name.lower():
+            return f"{difference.kind} {difference.name}"
+    return difference.name
+
+
+def incomparable_warning(comparison: Comparison) -> str | None:
+    kinds = dict.fromkeys(d.kind for d in comparison.differences if d.breaks_comparison)
+    if not kinds:
+        return None
+    return (
+        f"A metric's {' and '.join(kinds)} changed, so its scores and verdicts are not comparable."
+    )
+
+
+def hotspot(spot: Hotspot) -> str:
+    group = (
+        f"{spot.kind} {spot.value}"
+        if spot.kind in ("tag", "directory")
+        else f"{spot.kind} = {spot.value}"
+    )
+    return f"{group}: {spot.regressed:,} of {spot.passed_before:,} regressed"
+
+
+def marks(case: Evidence) -> list[str]:
+    """What a reader should know before trusting that a case changed."""
+    pair, side = case.pair, case.pair.latest
+    possible = {
+        "errored": side.status == "errored",
+        f"{side.passes} of {len(side.statuses)} passed": len(side.statuses) > 1,
+        "flaky": pair.flaky,
+        "edited": pair.edited,
+    }
+    return [mark for mark, applies in possible.items() if applies]
+
+
+def failed_score(shown: Shown) -> str | None:
+    """Such as "Faithfulness 0.25, threshold 0.8"."""
+    if not shown.metric:
+        return None
+    value = decimal(shown.value) if shown.value is not None else None
+    score = " ".join(filter(None, [shown.metric, shown.raw_value or value]))
+    return score if shown.threshold is None else f"{score}, threshold {decimal(shown.threshold)}"
