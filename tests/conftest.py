@@ -5,6 +5,8 @@ pytest.register_assert_rewrite("tests.support")
 
 from tests.support import CORE, imported, make_history  # noqa: E402
 
+pytest_plugins = ["tests.browser"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,
