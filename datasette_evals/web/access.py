@@ -2,23 +2,21 @@
 
 from typing import Any
 
-from datasette.app import Datasette
-
 from ..store import format
 
 
-async def format_version(datasette: Datasette, database: str) -> int:
+async def format_version(datasette: Any, database: str) -> int:
     """0 for a database that is not ours, or that is not served."""
     if database not in datasette.databases:
         return 0
     return int(await datasette.get_database(database).execute_fn(format.stored_version))
 
 
-async def is_ours(datasette: Datasette, database: str) -> bool:
+async def is_ours(datasette: Any, database: str) -> bool:
     return await format_version(datasette, database) == format.VERSION
 
 
-async def ensure_may_view(datasette: Datasette, actor: Any, database: str) -> None:
+async def ensure_may_view(datasette: Any, actor: Any, database: str) -> None:
     """Raises `Forbidden` unless the actor may see every one of our tables."""
     for table in format.tables():
         await datasette.ensure_permissions(
