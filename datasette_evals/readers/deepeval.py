@@ -28,6 +28,14 @@ _POSITIONAL_NAME = re.compile(r"(conversational_)?test_case_\d+")
 _BUILD_SUFFIX = re.compile(
     r"((^|[-_ /#@:]+)(\d+(\.\d+)*|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}))+$"
 )
+_BESIDE_CASES = (
+    "conversationalTestCases",
+    "metricsScores",
+    "metricScores",
+    "testFile",
+    "testPassed",
+    "runDuration",
+)
 _SPAN_LISTS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
 
 # The keys that have a field in the model, or that repeat others. The rest goes to `details`.
@@ -59,9 +67,11 @@ _TURN_KEYS = frozenset({"role", "content", "order", "toolsCalled"})
 
 
 def recognises(source: Source) -> bool:
-    return {"test_runs", "metric_data"} <= source.tables.keys() or any(
-        source.has_keys(key)
-        for key in ("testCases", "testRunData", "testRunLink", "test_cases_lookup_map")
+    return (
+        {"test_runs", "metric_data"} <= source.tables.keys()
+        or any(map(source.has_keys, ("testRunData", "testRunLink", "test_cases_lookup_map")))
+        # Data sets and other harnesses have `testCases` too.
+        or any(source.has_keys("testCases", key) for key in _BESIDE_CASES)
     )
 
 

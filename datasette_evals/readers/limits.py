@@ -8,15 +8,16 @@ from ..model import Json
 from .values import number
 
 MAX_GIB = 4
-MAX_BYTES = MAX_GIB * 1024**3
+MAX_GZIP_GIB = 1  # Lower, as only unpacking tells the size, and a refusal must be quick.
 MAX_COLUMNS = 2000
 MAX_NESTING = 200
 _BEST_GZIP_RATIO = 1032
+_GIB = 1024**3
 _CHUNK_BYTES = 1024**2
 
 
 def check_size(size: int, *, unpacked: bool = False) -> None:
-    if size > MAX_BYTES:
+    if size > MAX_GIB * _GIB:
         raise Unreadable(
             f"It {'unpacks to' if unpacked else 'holds'} more than the limit of {MAX_GIB} GiB. "
             "Split the run into smaller files."
@@ -49,10 +50,13 @@ def check_version(tool: str, written: Json, newest: int) -> None:
 
 
 def check_unpacked_size(content: IO[bytes], packed_size: int) -> None:
-    """Counts the bytes of a gzip stream, whose own record of its size wraps at 4 GiB."""
-    if packed_size * _BEST_GZIP_RATIO > MAX_BYTES:
-        check_size(packed_size)
-        size = 0
+    """Counts the bytes of a gzip stream, whose own record of its size cannot be trusted."""
+    room = MAX_GZIP_GIB * _GIB
+    if packed_size * _BEST_GZIP_RATIO > room:
         while chunk := content.read(_CHUNK_BYTES):
-            size += len(chunk)
-            check_size(size, unpacked=True)
+            room -= len(chunk)
+            if room < 0:
+                raise Unreadable(
+                    f"It unpacks to more than the limit of {MAX_GZIP_GIB} GiB for gzip. "
+                    "Unpack it, and import that file."
+                )

@@ -34,8 +34,8 @@ def result(sample: JsonObject, header: JsonObject) -> Result:
     judging = total(number(call.get("working_time")) for _, call in judge_calls)
 
     def own_share(amount: Callable[[JsonObject], float | None]) -> float | None:
-        everything = total(map(amount, spent))
-        return (everything and max(everything - (total(map(amount, judged)) or 0), 0)) or None
+        everything, judges = total(map(amount, spent)), total(map(amount, judged))
+        return None if everything is None else max(everything - (judges or 0), 0)
 
     return Result(
         case=Case(

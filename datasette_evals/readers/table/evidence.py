@@ -10,6 +10,7 @@ from .headers import FIELDS, listing, normalised
 from .plan import Plan
 
 _IN_ANY_LIST = frozenset({"id", "name"})
+_FIGURE = re.compile(r"\d|true|false", re.IGNORECASE)
 _PROMPTFOO_CELL = re.compile(r'(?:^|,)"?\[(?:PASS|FAIL|ERROR)\] ', re.MULTILINE)
 
 
@@ -36,13 +37,15 @@ def could_be_any_list(headers: list[str], told: Mapping[str, str]) -> bool:
 
 def check_plan(plan: Plan, grid: Grid, told: Mapping[str, str]) -> None:
     keys = {field: normalised(header) for field, header in plan.fields.items()}
-    signs = ("output" in keys) + ("status" in keys) + bool(plan.scores)
+    signs = (
+        ("output" in keys) + ("status" in keys) + any(_has_figures(grid, h) for h in plan.scores)
+    )
     if "input" in keys:
         # Questions and answers alone are a data set, not what a model made of one.
         data_set = (
             keys.get("output") == "answer" and "expected" not in keys and "output" not in told
         )
-        enough = signs > data_set
+        enough = signs > data_set or (signs > 0 and bool(_claims(plan.metadata, "output")))
     elif "name" not in keys:
         raise _no_cases(grid.columns)
     elif keys["name"] in _IN_ANY_LIST and "name" not in told:
@@ -70,6 +73,11 @@ def _no_cases(headers: Iterable[str]) -> Unrecognised:
 def _claims(headers: list[str], *fields: str) -> set[str]:
     usual = {key for field in fields for group in FIELDS[field] for key in group}
     return usual.intersection(map(normalised, headers))
+
+
+def _has_figures(grid: Grid, header: str) -> bool:
+    """A `quality` or a `grade` in words may only describe the question."""
+    return any(_FIGURE.search(str(cell)) for cell in grid.columns[header] if cell is not None)
 
 
 def _says_pass(plan: Plan, grid: Grid) -> bool:

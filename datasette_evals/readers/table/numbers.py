@@ -70,7 +70,8 @@ def _assumed_mark(grid: Grid, header: str, row: int) -> str:
     if not has_comma and grid.delimiter != ";":
         return "."
     every_cell = {cell for cells in grid.columns.values() for cell in cells if type(cell) is str}
-    marks = set(filter(None, map(_decimal_mark, filter(PLAIN_NUMBER.fullmatch, every_cell))))
+    spelled = (_NUMBER.fullmatch(cell) for cell in every_cell if len(cell) <= _LONGEST)
+    marks = {mark for match in spelled if match and (mark := _decimal_mark(match["digits"]))}
     if len(marks) == 1:
         return marks.pop()
     if not marks and grid.delimiter == ";":

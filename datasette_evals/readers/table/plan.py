@@ -135,7 +135,7 @@ def _part_of(key: str) -> str | None:
 
 
 def _is_score(grid: Grid, header: str, key: str) -> bool:
-    if header.startswith(SCORE_PREFIX) or key.rpartition("_")[2] in ("score", "grade"):
+    if header.startswith(SCORE_PREFIX) or names_a_metric(key.rpartition("_")[2]):
         return True
     column = grid.columns[header]
     if names_a_metric(key) and any(cells.status(cell) in ("passed", "failed") for cell in column):

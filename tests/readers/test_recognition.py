@@ -1,0 +1,136 @@
+"""What a folder's other files are taken for: skipped if unrelated, rejected if damaged."""
+
+import gzip
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.readers.support import TABLE, load, rejection
+from tests.support import CORE, MORE, column, imported, run_import
+
+_LOG = MORE / "inspect/features/secret.json"
+_ARCHIVE = MORE / "inspect/features/epochs.eval"
+
+UNRELATED = {
+    "README.md": b"# Evals\n\n| input | output |\n| --- | --- |\n| a | b |\n",
+    "notes.txt": "Café, croissant; thé\n".encode("cp1252"),
+    "run.log": b"[INFO] started\n[INFO] done\n",
+    "app.log": b'{"level": "info", "message": "started"}\nnot JSON\n',
+    "chart.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
+    "package.json": b'{"name": "app", "version": "1.0.0", "scripts": {"test": "jest"}}',
+    "numbers.json": b"[1, 2, 3]",
+    "nothing.json": b"[]",
+    "cases.json": b'{"testCases": [{"input": "Hi", "expected": "Hello"}]}',
+    "people.json": b'[{"id": 1, "name": "a", "status": "active"}]',
+    "questions.jsonl": b'{"question": "Why?", "answer": "Because."}\n',
+    "goldens.csv": b"input,expected\nHi,Hello\n",
+    "orders.csv": b"id,name,status,cost\n1,kettle,shipped,20\n2,mug,lost,4,extra\n",
+    "jobs.csv": b"id,status,date\n1,success,2026-01-01\n2,error,2026-01-02\n",
+    "leaderboard.csv": b"name,score\nred,10\nblue,7\n",
+    "prices.csv": "item;price\nthé;1,50\n".encode("cp1252"),
+    "sheet.xlsx": b"PK\x03\x04" + bytes(40),
+    "script.sh": b"{\n  echo hello\n}\n",
+}
+DAMAGED = {
+    "empty.json": (b"", "empty"),
+    "blank.jsonl": (b"\n", "empty"),
+    "empty.eval": (b"", "empty"),
+    "page.json": (b"<html>502 Bad Gateway</html>", "not valid JSON at line 1"),
+    "zeros.json": (bytes(4096), "not valid JSON at line 1"),
+    "20260101_090000": (b'{"testCases": [{"name": "a', "not valid JSON at line 1"),
+    "cut.jsonl": (b'{"input": "a", "output": "b"}\n\n{"input": "c", "ou', "JSON at line 3"),
+    "cut.eval": (_ARCHIVE.read_bytes()[:9000], "cannot be unpacked"),
+    "text.eval": (b"Not found", "cannot be unpacked"),
+    "cut.json.gz": (gzip.compress(_LOG.read_bytes())[:-50], "cannot be unpacked"),
+    "cut.db": (
+        (CORE / "judge-llm/store/results.db").read_bytes()[:30_000],
+        "database cannot be read",
+    ),
+    "shape.json": (b'{"run_id": "r", "test_case_results": [7]}', "shape that its tool writes"),
+}
+SIDE_FILES = {
+    ".test_run.lock": (b"", "lock file"),
+    "results.db-wal": (b"\x37\x7f\x06\x82", "SQLite database"),
+    "results.db-shm": (bytes(64), "SQLite database"),
+    ".deepeval-cache.json": (b"", "metric cache"),
+    "._run.json": (b"\0\5\x16\7\0\2", "macOS"),
+    "logs.json": (
+        json.dumps({"a.eval": load(_LOG) | {"samples": None}}).encode(),
+        "index of Inspect",
+    ),
+    "listing.json": (
+        b'{"a.eval": {"eval_id": "e", "task": "t", "task_id": "i"}}',
+        "index of Inspect",
+    ),
+    "eval-set.json": (b'{"eval_set_id": "s", "tasks": []}', "index of Inspect"),
+    "header-only.csv": (b"input,output,passed\n", "no rows"),
+}
+
+
+def folder_with(tmp_path, name, content):
+    folder = tmp_path / "runs"
+    folder.mkdir()
+    (folder / "good.csv").write_bytes(TABLE.read_bytes())
+    (folder / name).write_bytes(content)
+    return folder
+
+
+@pytest.mark.parametrize("name", UNRELATED)
+def test_an_unrelated_file_is_skipped_in_a_folder_and_rejected_when_named(name, tmp_path, db):
+    folder = folder_with(tmp_path, name, UNRELATED[name])
+    rejection(folder / name, db)
+    assert column(imported(db, folder), "select total from runs") == [3]
+
+
+def test_another_programs_database_is_unrelated(tmp_path, db):
+    folder = folder_with(tmp_path, "app.db", b"")
+    with closing(sqlite3.connect(folder / "app.db")) as conn:
+        conn.executescript("create table test_cases (input, output); create table runs (id)")
+    assert "not a run file" in rejection(folder / "app.db", db)
+    assert column(imported(db, folder), "select total from runs") == [3]
+
+
+@pytest.mark.parametrize("name", DAMAGED)
+def test_a_damaged_file_is_rejected_even_in_a_folder(name, tmp_path, db):
+    content, cause = DAMAGED[name]
+    result = run_import(folder_with(tmp_path, name, content), db)
+    assert result.exit_code == 1
+    assert name in result.stderr
+    assert cause in result.stderr
+    assert column(db, "select total from runs") == [3]
+
+
+@pytest.mark.parametrize("name", SIDE_FILES)
+def test_a_side_file_is_skipped_with_a_note_even_when_named(name, tmp_path, db):
+    content, what = SIDE_FILES[name]
+    result = run_import(*folder_with(tmp_path, name, content).iterdir(), db)
+    assert result.exit_code == 0, result.output
+    assert what in result.stdout
+    assert column(db, "select total from runs") == [3]
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [_LOG, _ARCHIVE, TABLE, CORE / "regtrace/store/regtrace.db"],
+    ids=lambda path: path.name,
+)
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+def test_content_decides_not_the_name(sample, pack, tmp_path, db):
+    (tmp_path / "download").write_bytes(pack(sample.read_bytes()))
+    runs = "select key || total from runs order by key"
+    expected = column(imported(tmp_path / "named.db", sample), runs)
+    assert column(imported(db, tmp_path / "download"), runs) == expected != []
+
+
+@pytest.mark.parametrize("tool", ["deepeval", "judge-llm", "regtrace"])
+def test_a_tools_database_is_left_as_it_was(tool, tmp_path, db):
+    (sample,) = (CORE / tool / "store").glob("*.db")
+    folder = tmp_path / "store"
+    folder.mkdir()
+    (folder / sample.name).write_bytes(sample.read_bytes())
+    imported(db, folder)
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == {
+        sample.name: sample.read_bytes()
+    }
