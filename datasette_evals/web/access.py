@@ -1,8 +1,13 @@
 """Which databases are ours, and who may see what is in them."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from ..store import format
+
+if TYPE_CHECKING:  # Datasette loads plugins while `datasette.app` is still being imported.
+    from datasette.app import Datasette
 
 
 async def format_version(datasette: Any, database: str) -> int:

@@ -1,14 +1,19 @@
 """Offers the canned queries on our databases."""
 
+from __future__ import annotations
+
 import sqlite3
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from datasette import hookimpl
 
 from .. import queries
 from ..queries import functions
 from .access import is_ours
+
+if TYPE_CHECKING:  # Datasette loads plugins while `datasette.app` is still being imported.
+    from datasette.app import Datasette
 
 
 @hookimpl
