@@ -15,7 +15,8 @@ HISTORY_RUNS = 20
 @dataclass(frozen=True)
 class Baseline:
     run: Run | None
-    why: str  # Completes "The baseline is …" or, without a run, "There is no baseline: …".
+    # Completes "The baseline is …" or "There is no baseline: …". Holds none of the user's text.
+    why: str
 
 
 def main_branches(conn: sqlite3.Connection) -> list[str]:
@@ -37,7 +38,7 @@ def choose_baseline(conn: sqlite3.Connection, head: Run) -> Baseline:
         return Baseline(best, _why(best, head, earlier))
     if likeliest:
         best = max(earlier.of_suite(), key=lambda run: shared.get(run.id, 0))
-        where = f" on {best.git_branch}" if earlier.on_main else ""
+        where = earlier.where
         return Baseline(best, f"the suite's earlier run{where} that shares the most cases")
     return Baseline(None, "no earlier complete run of another commit holds these cases")
 
@@ -70,6 +71,10 @@ class _EarlierRuns:
         self.on_main = True
         self.on_main = next(self.of_suite(), None) is not None
 
+    @property
+    def where(self) -> str:
+        return " on the main branch" if self.on_main else ""
+
     def of_suite(
         self, variants: tuple[str, ...] | None = None, before: Run | None = None
     ) -> Iterator[Run]:
@@ -94,7 +99,7 @@ class _EarlierRuns:
 
 
 def _why(base: Run, head: Run, earlier: _EarlierRuns) -> str:
-    where = f" on {base.git_branch}" if earlier.on_main else ""
+    where = earlier.where
     if base.suite != head.suite:
         return f"the latest earlier run{where} that holds most of these cases, from another suite"
     if base != next(earlier.of_suite()):

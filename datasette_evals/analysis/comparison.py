@@ -7,7 +7,7 @@ import sqlite3
 from functools import cached_property
 
 from .differences import Difference, differences
-from .evidence import Evidence, evidence, in_reading_order
+from .evidence import Evidence, Shown, evidence, in_reading_order
 from .flakiness import mark_flaky
 from .hotspots import Hotspot, hotspots
 from .metrics import (
@@ -18,6 +18,7 @@ from .metrics import (
     UsageChange,
     Verdict,
     metric_changes,
+    metric_setups,
     usage_changes,
 )
 from .pairing import GROUPS, Group, Pair, pair_runs
@@ -57,6 +58,15 @@ class Comparison:
 
     def evidence(self, group: Group, limit: int | None = None) -> list[Evidence]:
         return evidence(self.conn, self.cases(group)[:limit])
+
+    def case_title(self, case: Shown) -> str:
+        """The case's name, and its variant if the head has several."""
+        is_plain = self.head.has_one_variant or not case.variant
+        return case.name if is_plain else f"{case.name} [{case.variant}]"
+
+    @property
+    def has_scores(self) -> bool:
+        return any(setup.scored for setup in metric_setups(self.conn, self.head).values())
 
     @property
     def flaky_regressions(self) -> int:

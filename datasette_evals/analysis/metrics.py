@@ -29,6 +29,7 @@ class MetricSetup:
     thresholds: tuple[float, ...]
     judges: tuple[str, ...]
     scale: float
+    scored: int
 
 
 @dataclass(slots=True)
@@ -80,8 +81,10 @@ class UsageChange:
 def metric_setups(conn: sqlite3.Connection, run: Run) -> dict[str, MetricSetup]:
     rows = conn.execute(_SQL["setups"], {"run": run.id, "variant": run.only_variant})
     return {
-        metric: MetricSetup(bool(lower), _sorted(thresholds), _sorted(judges), max(1, spread or 0))
-        for metric, lower, thresholds, judges, spread in rows
+        metric: MetricSetup(
+            bool(lower), _sorted(thresholds), _sorted(judges), max(1, spread or 0), scored
+        )
+        for metric, lower, thresholds, judges, spread, scored in rows
     }
 
 

@@ -3,6 +3,7 @@
 import sqlite3
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NoReturn
 
 from ..errors import WrongUsage
 from ..sqlfiles import statements
@@ -35,6 +36,10 @@ def run_by_key(conn: sqlite3.Connection, key: str) -> Run | None:
     """The run that has this key, or that had it before a fuller form came."""
     runs = list(runs_where(conn, _SQL["by_key"], {"name": key}))
     return next((run for run in runs if run.key == key), runs[-1] if runs else None)
+
+
+def required_run(conn: sqlite3.Connection, key: str) -> Run:
+    return run_by_key(conn, key) or _unknown(conn, "key", key, None)
 
 
 def select_pairs(
@@ -80,6 +85,11 @@ def named_runs(conn: sqlite3.Connection, name: str, suite: str | None = None) ->
     if kind == "label":
         _refuse_repeated_label(conn, name, runs)
     return _job(conn, runs)
+
+
+def all_named_runs(conn: sqlite3.Connection, name: str, suite: str | None = None) -> list[Run]:
+    """Every run that has the name, not only the newest job's."""
+    return _named(conn, name, suite)[1]
 
 
 def _named(conn: sqlite3.Connection, name: str, suite: str | None) -> tuple[str, list[Run]]:
@@ -147,7 +157,11 @@ def _repeats(conn: sqlite3.Connection, later: Run, run: Run) -> bool:
 
 def _with_named_base(conn: sqlite3.Connection, name: str, heads: list[Run]) -> list[RunPair]:
     kind, runs = _named(conn, name, None)
-    why = "the run that was asked for" if len(runs) == 1 else f"the latest run of {kind} {name}"
+    why = (
+        "the run that was asked for"
+        if len(runs) == 1
+        else f"the latest run of the {kind} that was asked for"
+    )
     pairs = []
     for head in heads:
         others = [run for run in runs if run.name != head.name or kind == "key"]
@@ -159,7 +173,9 @@ def _with_named_base(conn: sqlite3.Connection, name: str, heads: list[Run]) -> l
         if candidates:
             pairs.append(RunPair(_best_base(conn, candidates, head), head, why))
         else:
-            pairs.append(RunPair(None, head, f"{name} has no other run of this suite"))
+            pairs.append(
+                RunPair(None, head, f"the {kind} that was asked for has no other run of this suite")
+            )
     if heads and not any(pair.base for pair in pairs):
         raise UnknownRun(f"{name!r} has no other run of the head's suite.", runs)
     return pairs
@@ -181,7 +197,7 @@ def check_suite(conn: sqlite3.Connection, suite: str | None) -> None:
         raise UnknownRun(f"No suite is named {suite!r}. The suites are: {listed}.", [])
 
 
-def _unknown(conn: sqlite3.Connection, kind: str, name: str, suite: str | None) -> list[Run]:
+def _unknown(conn: sqlite3.Connection, kind: str, name: str, suite: str | None) -> NoReturn:
     recent = runs_where(conn, _SQL["within_suite"], {"suite": suite})
     where = f" of {suite}" if suite else ""
     raise UnknownRun(

@@ -31,6 +31,8 @@ def emit(document: str) -> None:
 def explained_errors(database: Path) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:
+        raise  # The reader, such as `head`, has seen enough; click ends quietly.
     except EvalsError as error:
         message = "\n".join(map(one_line, str(error).splitlines()))
         failure = UsageFailure if isinstance(error, WrongUsage) else click.ClickException

@@ -1,6 +1,7 @@
 """Kinds of option that several commands take."""
 
-from datetime import datetime
+import re
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..errors import Unreadable
 from ..readers.values import moment
 
 DATABASE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_HOURS = {"h": 1, "d": 24, "w": 7 * 24, "y": 365 * 24}
 
 
 class _Time(click.ParamType):  # type: ignore[type-arg, unused-ignore]
@@ -22,7 +24,29 @@ class _Time(click.ParamType):  # type: ignore[type-arg, unused-ignore]
             self.fail(str(error), param, ctx)
 
 
-TIME = _Time()
+class _Share(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    name = "share"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> float:
+        """20%, 20 and 0.2 all mean a fifth."""
+        match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(%?)", str(value).strip())
+        if not match:
+            self.fail(f"{value!r} is not a share. Write it like 20% or 0.2.", param, ctx)
+        number = float(match[1])
+        return number / 100 if match[2] or number > 1 else number
+
+
+class _Age(click.ParamType):  # type: ignore[type-arg, unused-ignore]
+    name = "age"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> timedelta:
+        match = re.fullmatch(r"(\d{1,4}) ?([hdwy])", str(value).strip().lower())
+        if not match:
+            self.fail(f"{value!r} is not an age. Write it like 12h, 90d, 8w or 1y.", param, ctx)
+        return int(match[1]) * timedelta(hours=_HOURS[match[2]])
+
+
+TIME, SHARE, AGE = _Time(), _Share(), _Age()
 
 
 def optional_text(context: click.Context, option: click.Parameter, given: str | None) -> str | None:

@@ -1,5 +1,7 @@
 """The phrases that the page, the terminal and the comment share. All are plain text."""
 
+from collections.abc import Callable, Sequence
+
 from ..analysis.comparison import Comparison
 from ..analysis.differences import Difference
 from ..analysis.evidence import Evidence, Shown
@@ -8,7 +10,10 @@ from ..analysis.metrics import MetricChange, UsageChange
 from ..analysis.pairing import Group
 from ..analysis.runs import Run
 from ..analysis.statistics import Rate
+from ..analysis.word_diff import word_diff
 from ..text import counted, decimal, dollars, percent, seconds
+
+Quote = Callable[[str], str]  # Wraps the user's text within a phrase.
 
 GROUP_TITLES: dict[Group, str] = {
     "regressed": "Regressed",
@@ -87,9 +92,9 @@ def signed(value: float | None) -> str:
     return f"+{decimal(value)}" if value and value > 0 else decimal(value)
 
 
-def metric_title(metric: MetricChange) -> str:
+def metric_title(metric: MetricChange, quote: Quote = str) -> str:
     is_lower = metric.lower_is_better and not metric.reversed
-    return f"{metric.metric} (lower is better)" if is_lower else metric.metric
+    return quote(metric.metric) + (" (lower is better)" if is_lower else "")
 
 
 def metric_change(metric: MetricChange) -> str:
@@ -117,15 +122,19 @@ def usage_change(usage: UsageChange) -> str:
     return "up from 0" if usage.ratio is None else f"{usage.ratio:+.1%}" if usage.ratio else "0%"
 
 
-def measures(comparison: Comparison) -> list[tuple[str, str, str, str, str]]:
+def measures(
+    comparison: Comparison, metrics: Sequence[MetricChange] | None = None, quote: Quote = str
+) -> list[tuple[str, str, str, str, str]]:
     """The rows of the table of measures: name, base, head, change and verdict."""
     rows = []
     if comparison.judged:
         rates = rate(comparison.base_rate), rate(comparison.head_rate)
         rows.append(("Pass rate", *rates, points(comparison), str(comparison.verdict)))
-    for metric in comparison.metrics:
+    for metric in comparison.metrics if metrics is None else metrics:
         means = decimal(metric.base_mean), decimal(metric.head_mean)
-        rows.append((metric_title(metric), *means, metric_change(metric), metric_verdict(metric)))
+        rows.append(
+            (metric_title(metric, quote), *means, metric_change(metric), metric_verdict(metric))
+        )
     for usage in comparison.usage:
         amounts = usage_amount(usage, usage.base), usage_amount(usage, usage.head)
         rows.append((USAGE_TITLES[usage.name], *amounts, usage_change(usage), ""))
@@ -150,13 +159,22 @@ def incomparable_warning(comparison: Comparison) -> str | None:
     )
 
 
-def hotspot(spot: Hotspot) -> str:
-    group = (
-        f"{spot.kind} {spot.value}"
-        if spot.kind in ("tag", "directory")
-        else f"{spot.kind} = {spot.value}"
-    )
+def hotspot(spot: Hotspot, quote: Quote = str) -> str:
+    is_label = spot.kind in ("tag", "directory")
+    group = f"{spot.kind} {quote(spot.value)}" if is_label else quote(f"{spot.kind} = {spot.value}")
     return f"{group}: {spot.regressed:,} of {spot.passed_before:,} regressed"
+
+
+def short_diff(before: str | None, after: str | None) -> str:
+    """A word diff on one line, as git writes it, with long unchanged stretches cut."""
+    parts = []
+    for kind, text in word_diff(before, after):
+        words = text.split()
+        if kind == "same":
+            parts.append(" ".join([*words[:5], "…", *words[-5:]] if len(words) > 12 else words))
+        elif words:
+            parts.append(("[-{}-]" if kind == "removed" else "{{+{}+}}").format(" ".join(words)))
+    return " ".join(parts)
 
 
 def marks(case: Evidence) -> list[str]:

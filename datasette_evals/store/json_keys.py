@@ -78,11 +78,18 @@ def _is_number(value: Json) -> bool:
     return type(value) is int or (type(value) is float and math.isfinite(value))
 
 
-def json_keys(conn: sqlite3.Connection) -> list[JsonKey]:
-    """Every key in the database, the most used of each scope first."""
+def json_keys(
+    conn: sqlite3.Connection, max_columns: int = MAX_COLUMNS, run_ids: list[int] | None = None
+) -> list[JsonKey]:
+    """The keys of these runs or of all, the most used of each scope first.
+
+    A key's column and type are the same whichever runs are asked for.
+    """
     rows = [
         (scope, tuple(json.loads(path)), uses, bool(numeric))
-        for scope, path, uses, numeric in conn.execute(_SQL["keys"])
+        for scope, path, uses, numeric in conn.execute(
+            _SQL["keys"], {"runs": None if run_ids is None else json.dumps(run_ids)}
+        )
     ]
     names = Counter(_plain_name(scope, path) for scope, path, _, _ in rows)
     seen: Counter[str] = Counter()
@@ -91,8 +98,9 @@ def json_keys(conn: sqlite3.Connection) -> list[JsonKey]:
         name = _plain_name(scope, path)
         if names[name] > 1 and (len(path) > 1 or name != f"{scope}_{path[0]}"):
             name = f"{name}_{digest(*path)[:6]}"
-        seen[scope] += 1
-        keys.append(JsonKey(scope, path, name, numeric, uses, seen[scope] <= MAX_COLUMNS))
+        if uses:
+            seen[scope] += 1
+            keys.append(JsonKey(scope, path, name, numeric, uses, seen[scope] <= max_columns))
     return keys
 
 

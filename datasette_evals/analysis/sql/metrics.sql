@@ -1,6 +1,6 @@
 -- name: setups
 select metric, max(lower_is_better), json_group_array(distinct threshold),
-  json_group_array(distinct judge_model), max(max_value) - min(min_value)
+  json_group_array(distinct judge_model), max(max_value) - min(min_value), sum(scored)
 from run_metrics
 where run_id = :run and (:variant is null or coalesce(variant, '') = :variant)
 group by metric

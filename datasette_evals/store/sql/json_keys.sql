@@ -1,5 +1,7 @@
 -- name: keys
-select scope, path, sum(uses) as uses, min(numeric)
+select scope, path,
+  sum(uses) filter (where :runs is null or run_id in (select value from json_each(:runs))) as uses,
+  min(numeric)
 from main._run_json_keys
 group by scope, path
 order by scope desc, uses desc, path;

@@ -1,0 +1,172 @@
+"""Decides whether a job's runs may be merged."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..text import counted, one_line, percent
+from .baseline import baseline_history
+from .comparison import Comparison
+from .evidence import evidence, in_reading_order
+from .flakiness import regressions_by_run, unsteady_series
+from .pairing import Pair
+from .statistics import largest_likely_count
+
+FEWEST_RUNS = 10  # With a shorter history, noise cannot be told from change.
+# Most of the 5% of false alarms that the gate may raise is spent by the test for "worse".
+_NOISE_ALPHA = 0.005
+_NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_regressions: int | None = None  # None: what the suite's noise explains.
+    allow_removed: bool = False
+    min_pass_rate: float | None = None
+    max_cost_increase: float | None = None  # 0.25 is a quarter more.
+
+
+@dataclass(frozen=True)
+class Finding:
+    fails: bool
+    message: str
+
+
+def judge(comparison: Comparison, job: Sequence[Comparison], limits: Limits) -> list[Finding]:
+    """What speaks against one head of a job, and what was let through."""
+    findings = [*_of_the_head(comparison, limits)]
+    if comparison.base and comparison.head.total:
+        findings += _of_the_verdict(comparison)
+        findings += _of_regressions(comparison, limits)
+        findings += _of_missing_cases(comparison, job, limits)
+        findings += _of_cost(comparison, limits)
+    return findings
+
+
+def explained_by_noise(regressions: Sequence[int]) -> int:
+    """How many regressions a run may have, given those of each earlier baseline run."""
+    if len(regressions) + 1 < FEWEST_RUNS:
+        return 0
+    counts = sorted(regressions)
+    # A bad merge is not noise: leave out the runs that the calmer ones cannot explain.
+    calm = len(counts) * 3 // 4
+    while calm < len(counts) and counts[calm] <= _limit(counts[:calm], _NOISE_ALPHA / 10):
+        calm += 1
+    return _limit(counts[:calm], _NOISE_ALPHA) if sum(counts[:calm]) > 1 else 0
+
+
+def _limit(counts: Sequence[int], alpha: float) -> int:
+    return largest_likely_count(sum(counts), len(counts), alpha)
+
+
+def _of_the_head(comparison: Comparison, limits: Limits) -> Iterator[Finding]:
+    head, rate = comparison.head, comparison.own_rate.value
+    if not head.total:
+        yield Finding(True, "The run is empty: it holds no results.")
+        return
+    if not head.complete:
+        yield Finding(True, "The run is partial: it was cancelled, killed or stopped by an error.")
+    if not comparison.base:
+        if rate is None and not comparison.has_scores:
+            yield Finding(True, "There is nothing to judge: the run has no verdicts and no scores.")
+        else:
+            yield Finding(False, "This is a first run: there is no baseline to compare it with.")
+    if limits.min_pass_rate is None:
+        return
+    if rate is None:
+        yield Finding(True, "--min-pass-rate cannot be checked: the run has no verdicts.")
+    elif rate < limits.min_pass_rate - 1e-12:
+        least = percent(limits.min_pass_rate)
+        yield Finding(True, f"The pass rate is {percent(rate)}, under --min-pass-rate {least}.")
+
+
+def _of_the_verdict(comparison: Comparison) -> Iterator[Finding]:
+    if comparison.judged:
+        if comparison.verdict == "worse":
+            yield Finding(True, "The suite is significantly worse than its baseline.")
+    elif worse := [metric.metric for metric in comparison.metrics if metric.verdict == "worse"]:
+        yield Finding(True, f"The mean is significantly worse for: {one_line(', '.join(worse))}.")
+    elif not any(metric.change for metric in comparison.metrics):
+        yield Finding(
+            True, "There is nothing to judge: no case has a verdict or a score in both runs."
+        )
+
+
+def _of_regressions(comparison: Comparison, limits: Limits) -> Iterator[Finding]:
+    regressed = comparison.cases("regressed")
+    if flaky := [pair for pair in regressed if pair.flaky]:
+        yield Finding(False, f"Flaky, so not counted: {_names(comparison, flaky)}.")
+    counting = [pair for pair in regressed if not pair.flaky]
+    if not counting:
+        return
+    if limits.max_regressions is not None:
+        allowed = limits.max_regressions
+        why = f"--max-regressions allows {allowed:,}"
+    else:
+        allowed, why = _noise(comparison)
+    how_many = counted(len(counting), "non-flaky case")
+    yield Finding(
+        len(counting) > allowed, f"{how_many} regressed, and {why}: {_names(comparison, counting)}."
+    )
+
+
+def _noise(comparison: Comparison) -> tuple[int, str]:
+    conn, head = comparison.conn, comparison.head
+    history = baseline_history(conn, head)
+    if len(history) < FEWEST_RUNS:
+        return 0, f"a history of {counted(len(history), 'run')} is too short to show any noise"
+    series = unsteady_series(conn, head, history).values()
+    allowed = explained_by_noise(regressions_by_run(series, len(history)))
+    if not allowed:
+        return 0, f"the suite was steady in its last {len(history)} baseline runs"
+    return allowed, f"the noise of its last {len(history)} baseline runs explains {allowed:,}"
+
+
+def _of_missing_cases(
+    comparison: Comparison, job: Sequence[Comparison], limits: Limits
+) -> Iterator[Finding]:
+    # A case that moved to another shard of the job is not missing.
+    elsewhere = {
+        (pair.head.case_key, pair.head.variant)
+        for other in job
+        if other is not comparison and other.head.suite == comparison.head.suite
+        for pair in other.pairs
+        if pair.head
+    }
+    missing = [
+        pair
+        for pair in comparison.pairs
+        if pair.group in ("removed", "no_verdict")
+        and pair.base
+        and pair.base.status == "passed"
+        and (pair.base.case_key, pair.base.variant) not in elsewhere
+    ]
+    if missing:
+        names = _names(comparison, in_reading_order(comparison.conn, missing))
+        advice = "" if limits.allow_removed else " If that is meant, pass --allow-removed."
+        verb = "is missing or has" if len(missing) == 1 else "are missing or have"
+        yield Finding(
+            not limits.allow_removed,
+            f"{counted(len(missing), 'case')} that passed {verb} no verdict: {names}.{advice}",
+        )
+
+
+def _of_cost(comparison: Comparison, limits: Limits) -> Iterator[Finding]:
+    if limits.max_cost_increase is None:
+        return
+    costs = {usage.name: usage for usage in comparison.usage}
+    # Tools such as regtrace record only what the judges cost.
+    cost = costs.get("cost_usd") or costs.get("judge_cost_usd")
+    if not cost:
+        yield Finding(True, "--max-cost-increase cannot be checked: the runs record no cost.")
+    elif cost.ratio is None or cost.ratio > limits.max_cost_increase + 1e-9:
+        whose = "The cost" if cost.name == "cost_usd" else "The judges' cost"
+        rise = "from nothing" if cost.ratio is None else f"by {cost.ratio:.1%}"
+        most = f"{limits.max_cost_increase:.1%}"
+        yield Finding(True, f"{whose} of the shared cases rose {rise}, over the limit of {most}.")
+
+
+def _names(comparison: Comparison, pairs: Sequence[Pair]) -> str:
+    shown = [case.latest for case in evidence(comparison.conn, pairs[:_NAMES_SHOWN])]
+    names = [one_line(comparison.case_title(case), 80) for case in shown]
+    more = len(pairs) - len(shown)
+    return ", ".join(names) + (f" and {more:,} more" if more else "")

@@ -1,0 +1,107 @@
+"""`datasette evals export`."""
+
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, time, timedelta, timezone
+from pathlib import Path
+from typing import IO
+
+import click
+
+from ..analysis.runs import Run, runs_where
+from ..analysis.selection import all_named_runs, check_suite
+from ..errors import WrongUsage
+from ..export.rows import MAX_KEYS, flat_rows
+from ..export.writers import WRITERS
+from ..store import database
+from ..text import counted
+from .console import explained_errors, say
+from .parameters import DATABASE, TIME
+
+
+@click.command()
+@click.argument("path", metavar="DATABASE", type=DATABASE)
+@click.argument("what", type=click.Choice(["results", "scores"]), default="results")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write [standard output].",
+)
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(list(WRITERS)),
+    help="The format [by the file's suffix, else csv].",
+)
+@click.option("--suite", help="Only this suite's runs.")
+@click.option(
+    "--run", "names", multiple=True, help="Only this key, label, commit or branch. Can be repeated."
+)
+@click.option("--since", type=TIME, help="Only runs from this day or time on (UTC).")
+@click.option("--until", type=TIME, help="Only runs up to this day or time, inclusive (UTC).")
+def export(
+    path: Path,
+    what: str,
+    output: Path | None,
+    file_format: str | None,
+    suite: str | None,
+    names: tuple[str, ...],
+    since: datetime | None,
+    until: datetime | None,
+) -> None:
+    """Write one row a result, or one a score, with parameters and metadata as columns."""
+    suffix = output.suffix.lower().removeprefix(".").replace("ndjson", "jsonl") if output else "csv"
+    with explained_errors(output or path), database.reading(path) as conn:
+        if output and output.exists() and output.samefile(path):
+            raise WrongUsage("--output must be another file than the database.")
+        if not file_format and suffix not in WRITERS:
+            raise WrongUsage(f"The name {output} does not show the format. Add --format.")
+        runs = _chosen_runs(conn, suite, names, since, until)
+        rows = flat_rows(conn, what, runs)
+        with _whole_or_not_at_all(output) as file:
+            WRITERS[file_format or suffix](rows, file)
+    if rows.keys_left_out:
+        say(f"Left out {counted(rows.keys_left_out, 'rare key')} past {MAX_KEYS}.", err=True)
+    if output:
+        say(f"Wrote the {what} of {counted(len(runs), 'run')} to {output}.", err=True)
+
+
+def _chosen_runs(
+    conn: sqlite3.Connection,
+    suite: str | None,
+    names: tuple[str, ...],
+    since: datetime | None,
+    until: datetime | None,
+) -> list[Run]:
+    check_suite(conn, suite)
+    named = {run for name in names for run in all_named_runs(conn, name, suite)}
+    if until and not until.tzinfo and until.time() == time.min:  # A day includes all its hours.
+        until += timedelta(days=1, seconds=-1)
+    first, last = _stored(since) or "", _stored(until) or "~"
+    return [
+        run
+        for run in sorted(named or runs_where(conn, "true"), key=lambda run: run.sort_key)
+        if first <= run.started_at <= last and suite in (None, run.suite)
+    ]
+
+
+def _stored(moment: datetime | None) -> str | None:
+    if moment and moment.tzinfo:
+        moment = moment.astimezone(timezone.utc).replace(tzinfo=None)
+    return f"{moment.isoformat(timespec='seconds')}Z" if moment else None
+
+
+@contextmanager
+def _whole_or_not_at_all(output: Path | None) -> Iterator[IO[bytes]]:
+    if not output or (output.exists() and not output.is_file()):
+        with click.open_file(str(output or "-"), "wb") as stream:
+            yield stream
+        return
+    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".export-") as folder:
+        unfinished = Path(folder) / output.name
+        with unfinished.open("wb") as file:
+            yield file
+        unfinished.replace(output)

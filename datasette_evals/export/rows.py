@@ -1,0 +1,53 @@
+"""The rows of a flat view for chosen runs, with a column for every JSON key."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..analysis.runs import Run
+from ..sqlfiles import identifier, statements
+from ..store import format, views
+from ..store.json_keys import json_keys
+
+_SQL = statements(__file__, "export.sql")
+MAX_KEYS = 500  # Of each scope, which keeps a row under SQLite's limit of 2,000 columns.
+_BATCH_ROWS = 2000
+_ROW_IDS = ("run_id", "case_id")  # They mean nothing outside the database; keys do.
+
+Kind = Literal["text", "integer", "real", "time", "json"]
+Batch = list[tuple[Any, ...]]
+_KINDS: dict[str, Kind] = {"started_at": "time", "tags": "json", "retrieved": "json"}
+
+
+@dataclass
+class Rows:
+    columns: dict[str, Kind]
+    batches: Iterator[Batch]
+    keys_left_out: int
+
+
+def flat_rows(conn: sqlite3.Connection, what: str, runs: Sequence[Run]) -> Rows:
+    """`what` is results or scores."""
+    every_key = json_keys(conn, MAX_KEYS, [run.id for run in runs])
+    keys = [key for key in every_key if key.unpacked]
+    flat = views.select(f"flat_{what}", keys)
+    kinds: dict[str, Kind] = {
+        name: declared.lower()
+        for table in format.tables()
+        for name, declared in conn.execute(_SQL["declared_types"], [table])
+    }
+    kinds |= _KINDS | {key.column: "real" if key.numeric else "text" for key in keys}
+    names = [name for name, *_ in conn.execute(_SQL["no_rows"].format(flat=flat)).description]
+    columns = {name: kinds.get(name, "text") for name in names if name not in _ROW_IDS}
+    sql = _SQL["rows_of_run"].format(flat=flat, columns=", ".join(map(identifier, columns)))
+    return Rows(columns, _batches(conn, sql, runs), len(every_key) - len(keys))
+
+
+def _batches(conn: sqlite3.Connection, sql: str, runs: Sequence[Run]) -> Iterator[Batch]:
+    cursor = conn.cursor()
+    cursor.row_factory = None
+    for run in runs:
+        cursor.execute(sql, {"run": run.id, "variant": run.only_variant})
+        while batch := cursor.fetchmany(_BATCH_ROWS):
+            yield batch

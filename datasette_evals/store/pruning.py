@@ -1,0 +1,34 @@
+"""Removes runs for good: from the tables, the search index and the file's free pages."""
+
+import json
+import sqlite3
+from collections.abc import Collection
+from pathlib import Path
+
+from ..sqlfiles import statements
+from . import database, format, views
+from .merge import copy_runs
+
+_SQL = statements(__file__, "sql/pruning.sql")
+
+
+def prune(path: Path, run_ids: Collection[int], archive: Path | None = None) -> None:
+    """Stopped at any point, every run is whole in the database, the archive or both."""
+    ids = json.dumps(list(run_ids))
+    with database.writing(path) as conn:
+        with database.transaction(conn):
+            # Under the write lock, so that no import replaces a run between the copy and its end.
+            if archive and run_ids:
+                copy_runs(path, archive, run_ids)
+            for statement in ("remember_keys", "release_files", "delete_runs"):
+                conn.execute(_SQL[statement], [ids])
+            views.refresh(conn)
+        _erase(conn)
+
+
+def _erase(conn: sqlite3.Connection) -> None:
+    # A deleted row's words stay in the search index until its segments are merged.
+    for table in format.SEARCHED:
+        conn.execute(_SQL["merge_index"].format(table=table))
+    conn.execute(_SQL["vacuum"])
+    conn.execute(_SQL["empty_log"]).fetchall()
