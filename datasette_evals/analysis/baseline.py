@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..sqlfiles import statements
+from .pins import pin_of
 from .runs import Run, holds_most, is_most, runs_where, shared_cases_by_run
 
 _SQL = statements(__file__, "sql/baseline.sql")
@@ -24,6 +25,8 @@ def main_branches(conn: sqlite3.Connection) -> list[str]:
 
 
 def choose_baseline(conn: sqlite3.Connection, head: Run) -> Baseline:
+    if pin := pin_of(conn, head):
+        return Baseline(next(runs_where(conn, _SQL["pinned"], [pin.base_key]), None), pin.why)
     earlier = _EarlierRuns(conn, head)
     likeliest = next(earlier.of_suite(head.variants), None) or next(earlier.of_suite(), None)
     if likeliest and holds_most(conn, likeliest, head):

@@ -10,6 +10,7 @@ from itertools import pairwise
 from ..sqlfiles import statements
 from .baseline import baseline_history
 from .pairing import JUDGED, Pair, fold, group_of, repeats_disagree
+from .pins import pin_of
 from .runs import Run
 
 _SQL = statements(__file__, "sql/flakiness.sql")
@@ -79,11 +80,24 @@ def mark_flaky(conn: sqlite3.Connection, head: Run, pairs: Sequence[Pair]) -> No
     if not pairs:
         return
     keys = {side.case_key for pair in pairs for side in (pair.base, pair.head) if side}
-    series = case_series(conn, head, baseline_history(conn, head), keys)
+    flaky = flaky_before(conn, head, keys)
     for pair in pairs:
-        sides = [side for side in (pair.base, pair.head) if side]
-        histories = [series.get((side.case_key, pair.latest.variant)) for side in sides]
-        pair.flaky = bool(pair.latest.marked_flaky) or any(h.is_flaky() for h in histories if h)
+        own = {(side.case_key, pair.latest.variant) for side in (pair.base, pair.head) if side}
+        pair.flaky = bool(pair.latest.marked_flaky) or not own.isdisjoint(flaky)
+
+
+def flaky_before(
+    conn: sqlite3.Connection, head: Run, case_keys: Iterable[str] | None = None
+) -> frozenset[SeriesKey]:
+    """The cases that the head's history shows to be flaky. `case_keys` narrows the search."""
+    if pin := pin_of(conn, head):
+        return pin.flaky
+    history = baseline_history(conn, head)
+    if case_keys is None:
+        found = unsteady_series(conn, head, history)
+    else:
+        found = case_series(conn, head, history, case_keys)
+    return frozenset(key for key, series in found.items() if series.is_flaky())
 
 
 def flaky_cases(conn: sqlite3.Connection, newest: Run) -> dict[SeriesKey, Series]:

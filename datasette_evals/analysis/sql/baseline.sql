@@ -18,3 +18,6 @@ suite != :suite and facts.case_count * 2 > :head_cases and (
     where git_branch in (select value from json_each(:branches)) and sort_key < :before
   )
 );
+
+-- name: pinned
+runs.key = ?;
