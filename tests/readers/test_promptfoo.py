@@ -216,3 +216,27 @@ def test_early_versions_tell_a_failure_from_an_error(tmp_path, db):
 )
 def test_the_csv_export_gets_advice(export, tmp_path, db):
     assert "Export JSON instead" in rejection(write(tmp_path / "export.csv", export), db)
+
+
+def test_file_references_are_the_same_on_every_machine(tmp_path, db):
+    def rows(checkout):
+        for position, name in enumerate(["a/page.txt", "b/page.txt", "terms.txt"]):
+            check = {"type": "javascript", "value": f"file://{checkout}/check.js"}
+            test = {"vars": {"page": f"file://{checkout}/{name}"}, "assert": [check]}
+            yield {"success": True, "id": checkout + name, "testIdx": position, "testCase": test}
+
+    imported(db, save(tmp_path / "linux.json", list(rows("/data/ci/app"))))
+    imported(db, save(tmp_path / "windows.json", list(rows("C:\\My work\\app"))))
+    assert query(db, "select input, expected from cases order by input") == [
+        {"input": f"file://{name}", "expected": "javascript: file://check.js"}
+        for name in ("a/page.txt", "b/page.txt", "terms.txt")
+    ]
+
+
+def test_a_script_that_crashed_gives_an_error_without_its_local_path(tmp_path, db):
+    row = json.loads(LINES[1])
+    (check,) = row["gradingResult"]["componentResults"]
+    check["reason"] = "Custom function threw error: boom\n    at /home/ci/project/check.js:1"
+    (score,) = query(imported(db, save(tmp_path / "row.json", row)), "select * from scores")
+    assert picked(score, "value", "passed", "reason") == (None, 0, None)
+    assert score["error"].endswith("at …/check.js:1")

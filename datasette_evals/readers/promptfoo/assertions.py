@@ -1,5 +1,6 @@
 """A test's assertions: as what its case expects, and as the scores of a result."""
 
+import re
 from collections.abc import Iterator
 
 from ...model import Json, JsonObject, Score
@@ -8,6 +9,10 @@ from ..values import flag, number, score_value, text
 
 # Their `threshold` is a limit in its own unit, not a mark that the score must reach.
 _LIMITS = frozenset({"latency", "cost", "levenshtein", "perplexity"})
+_CRASH = re.compile(
+    r"^Custom function threw error|^Error running \w+ script|^\w+ code execution failed"
+    r"|\nStack Trace: "
+)
 
 
 def expected(assertions: list[JsonObject] | None) -> str | None:
@@ -24,8 +29,6 @@ def _lines(assertions: list[JsonObject], indent: str) -> Iterator[str]:
 def _described(assertion: JsonObject) -> str:
     line = str(assertion.get("type"))
     if (value := text(assertion.get("value"))) is not None:
-        if value.startswith("file://"):  # promptfoo makes the path absolute.
-            value = "file://" + value.replace("\\", "/").rpartition("/")[2]
         line += f": {without_credentials(value) if line.endswith('webhook') else value}"
     if (threshold := number(assertion.get("threshold"))) is not None:
         line += f" (threshold {threshold:g})"
@@ -52,11 +55,12 @@ def _score(check: JsonObject) -> Score:
     assertion = check.get("assertion") or about.get("assertionSet") or {}
     kind = text(assertion.get("type")) or "assertion"
     score = Score(text(assertion.get("metric")) or kind, passed=flag(check.get("pass")))
-    if about.get("graderError"):  # Its score of 0 is a placeholder.
-        score.error = text(check.get("reason"))
+    reason = text(check.get("reason"))
+    if about.get("graderError") or (not score.passed and _CRASH.search(reason or "")):
+        score.error = reason  # The check could not be made, and its 0 is a placeholder.
     else:
         score.value, score.raw_value = score_value(check.get("score"))
-        score.reason = text(check.get("reason"))
+        score.reason = reason
     if "threshold" in assertion and kind.removeprefix("not-") not in _LIMITS:
         score.threshold = number(assertion["threshold"])
     if "provider" in assertion:

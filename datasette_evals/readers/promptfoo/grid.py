@@ -2,6 +2,7 @@
 
 from ...model import Case, JsonObject, Result, Run
 from ..values import count
+from .file_references import shorten_references
 from .results import case_of, rendered_prompt, result_of
 from .variants import Column, Variant, column_of, name_variants
 
@@ -42,6 +43,7 @@ class Grid:
         variants = name_variants({column for _, column, _ in self.cells}, self.unlabelled)
         for _, column, result in self.cells:
             result.variant, _, result.provider, result.model = variants[column]
+        shorten_references([result.case for _, _, result in self.cells])
         self.cells.sort(key=lambda cell: cell[0])  # Results are written as they finish.
         # JSON Lines have no run id, but share result ids with the JSON of the same run. The
         # first id written finds an earlier, shorter copy that lacked the first cell.
