@@ -38,3 +38,7 @@ def search(text: str | None = None) -> str:
 
 def query(name: str, **parameters: str | int | None) -> str:
     return with_query(f"/{name}", **parameters)
+
+
+def attachment(key: str) -> str:
+    return f"{OVERVIEW}/attachment/{key}"

@@ -1,10 +1,5 @@
 """The pages under /DATABASE/-/evals."""
 
-from typing import Any
+from .serving import register_routes
 
-from datasette import hookimpl
-
-
-@hookimpl
-def register_routes() -> list[tuple[str, Any]]:
-    return []
+__all__ = ["register_routes"]

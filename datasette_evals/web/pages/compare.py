@@ -1,0 +1,72 @@
+"""A head against its baseline, or a summary of each where a job ran several."""
+
+from itertools import islice
+from sqlite3 import Connection
+from typing import Any
+
+from ...analysis.comparison import Comparison
+from ...analysis.evidence import evidence
+from ...analysis.pairing import GROUPS
+from ...analysis.runs import Run, runs_where
+from ...analysis.selection import select_pairs
+from ...sqlfiles import statements
+from .rows import Row
+from .visit import Page, Pager, Slice, Visit
+
+_SQL = statements(__file__, "sql/compare.sql")
+_HEADS, _CASES, _REGRESSED, _PREVIEW, _MOST_CHOICES = 10, 30, 20, 5, 30
+_DROPS = "score_drops"
+_PREVIEWED = ("regressed", _DROPS, "fixed", "still_failing", "added", "removed")
+
+
+def _compare(conn: Connection, visit: Visit) -> dict[str, Any]:
+    pairs = select_pairs(
+        conn,
+        visit.get("base"),
+        visit.get("head"),
+        commit=visit.get("commit"),
+        suite=visit.get("suite"),
+    )
+    group = visit.choice("group", (*GROUPS, _DROPS))
+    if len(pairs) != 1:
+        heads = visit.pager(_HEADS).of(pairs)
+        return {"heads": heads, "comparisons": [Comparison(conn, pair) for pair in heads.items]}
+    comparison = Comparison(conn, pairs[0])
+    if not comparison.base:
+        sections = []
+    elif group:
+        sections = [_section(comparison, group, visit.pager(_CASES))]
+    else:
+        sections = [
+            _section(comparison, name, Pager(visit, "page", 1, size))
+            for name in _PREVIEWED
+            if (size := _REGRESSED if name == "regressed" else _PREVIEW)
+        ]
+    return {
+        "comparison": comparison,
+        "group": group,
+        "sections": [section for section in sections if section.listed.items or group],
+        "choices": _choices(conn, comparison),
+    }
+
+
+def _section(comparison: Comparison, group: Any, pager: Pager) -> Row:
+    listed: Slice[Any]
+    if group == _DROPS:
+        listed = pager.of(comparison.score_drops)
+        pairs = [drop.pair for drop in listed.items]
+    else:
+        listed = pager.of(comparison.cases(group))
+        pairs = list(listed.items)
+    return Row(group=group, listed=listed, cases=evidence(comparison.conn, pairs))
+
+
+def _choices(conn: Connection, comparison: Comparison) -> list[Run]:
+    """The runs to offer in place of the base or the head."""
+    recent = runs_where(conn, _SQL["of_suite"], [comparison.head.suite])
+    shown = [run for run in (comparison.base, comparison.head) if run]
+    runs = {run.name: run for run in (*islice(recent, _MOST_CHOICES), *shown)}
+    return sorted(runs.values(), key=lambda run: run.sort_key, reverse=True)
+
+
+PAGE = Page("compare", _compare, ("base", "head", "commit", "suite", "group", "page"))

@@ -1,0 +1,78 @@
+"""Turns stored values into the plain text that templates show. Nothing here makes markup."""
+
+import json
+from os.path import commonprefix
+from typing import Any
+
+from markupsafe import escape
+
+from ...analysis.runs import Run
+from ...analysis.word_diff import Piece, word_diff
+from ...store.json_keys import flattened
+from ...text import decimal, one_line
+
+_CONTEXT = 80  # Characters kept before the first difference.
+_LEAST_ALIKE = 0.3
+
+
+def clip(text: str | None, limit: int) -> str:
+    """One line of at most `limit` characters, and fewer if they are heavy once escaped."""
+    return shorten(one_line((text or "")[: limit * 4], limit), limit)
+
+
+def shorten(text: str, limit: int | None) -> str:
+    """As `clip`, but keeps the lines. With no limit, the text is whole."""
+    if limit is None:
+        return text
+    kept = text[:limit]
+    while len(escape(kept).encode()) > limit * 1.5:
+        kept = kept[: len(kept) * 3 // 4]
+    return text if kept == text else f"{kept}…"
+
+
+def day(started_at: str) -> str:
+    return started_at[:10]
+
+
+def moment(started_at: str) -> str:
+    return started_at[:16].replace("T", " ")
+
+
+def run_label(run: Run) -> str:
+    """The shortest name by which a person knows a run within its suite."""
+    label = run.label if run.label != run.suite else None
+    return clip(label, 40) or (run.git_commit or "")[:7] or run.key
+
+
+def score_value(score: Any) -> str:
+    return score.raw_value or decimal(score.value)
+
+
+def parsed(document: str | None) -> Any:
+    return json.loads(document) if document else ()
+
+
+def pretty(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+
+
+def fields(document: str | None) -> list[tuple[str, str]]:
+    """The values of a JSON object, each with its dotted path."""
+    return [(".".join(path), pretty(value)) for path, value in flattened(parsed(document) or {})]
+
+
+def short_diff(before: str | None, after: str | None, limit: int) -> list[Piece]:
+    """The word diff of as much as fits, from just before the first difference.
+
+    Texts that have little in common come as one piece each: stray shared words only distract.
+    """
+    before, after = before or "", after or ""
+    start = max(0, len(commonprefix([before, after])) - _CONTEXT) if before != after else 0
+    if max(len(before), len(after)) <= limit:
+        start = 0
+    old, new = (shorten(f"…{text[start:]}" if start else text, limit) for text in (before, after))
+    pieces = word_diff(old, new)
+    alike = sum(len(piece.text) for piece in pieces if piece.kind == "same")
+    if alike < _LEAST_ALIKE * min(len(old), len(new)):
+        return [Piece("removed", old), Piece("added", new)]
+    return pieces

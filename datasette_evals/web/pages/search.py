@@ -1,0 +1,46 @@
+"""One box over the inputs, outputs, reasons and conversation turns of every run."""
+
+from sqlite3 import Connection
+from typing import Any
+
+from ...analysis.search import search
+from ...sqlfiles import statements
+from . import filters
+from .rows import rows_for
+from .summaries import listed_results
+from .visit import Page, Visit, bad_parameter
+
+_SQL = statements(__file__, "sql/search.sql")
+_HITS = 30
+_LAST_PAGE = 200  # Each page walks over all the hits before it.
+_CHOICES = ("suite", "branch", "metric", "variant", "provider", "tag", "directory", "key")
+
+
+def _search(conn: Connection, visit: Visit) -> dict[str, Any]:
+    of_runs, only = filters.run_filter(conn, visit), filters.result_filter(conn, visit)
+    found_runs = conn.execute(_SQL["runs"].format(condition=of_runs.sql), of_runs.values)
+    run_ids = [run_id for (run_id,) in found_runs]
+    pager = visit.pager(_HITS)
+    if pager.number > _LAST_PAGE:
+        wanted = f"at most {_LAST_PAGE} (a filter reaches older runs)"
+        raise bad_parameter("page", str(pager.number), wanted)
+    hits = pager.fetched(
+        search(
+            conn,
+            visit.get("q"),
+            run_ids,
+            condition=only.sql,
+            parameters=only.values,
+            **pager.window,
+        )
+    )
+    scores = rows_for(conn, _SQL["metrics"], (h.row_id for h in hits.items if h.table == "scores"))
+    return {
+        "hits": hits,
+        "results": listed_results(conn, (hit.result_id for hit in hits.items)),
+        "metric_of": {score.id: score.metric for score in scores},
+        "choices": filters.choices(conn, run_ids, _CHOICES),
+    }
+
+
+PAGE = Page("search", _search, ("q", "run", *filters.ON_RUNS, *filters.ON_RESULTS, "page"))

@@ -1,0 +1,89 @@
+"""All that the pages ask of Datasette: routes, permission, a connection, templates and URLs."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from sqlite3 import Connection
+from typing import Any
+
+from datasette import NotFound, Response, hookimpl
+from datasette.utils import tilde_decode
+
+from ... import links
+from ..access import ensure_may_view
+from . import case, compare, drawing, overview, result, run, search
+from .attachment import attachment
+from .visit import Page, Problem, Visit
+
+_KEY = "(?P<key>[^/]+)"
+_PAGES = {
+    links.OVERVIEW: overview.PAGE,
+    links.run(_KEY): run.PAGE,
+    links.compare(None, None): compare.PAGE,
+    links.case(""): case.PAGE,
+    links.result("", "", None, 1): result.PAGE,
+    links.search(): search.PAGE,
+    links.attachment(_KEY): None,
+}
+
+
+@hookimpl
+def register_routes() -> list[tuple[str, Callable[..., Awaitable[Any]]]]:
+    return [(f"^/(?P<database>[^/]+){path}/?$", _view(path, page)) for path, page in _PAGES.items()]
+
+
+def _view(path: str, page: Page | None) -> Callable[..., Awaitable[Any]]:
+    async def view(datasette: Any, request: Any) -> Any:
+        try:
+            database = datasette.get_database(route=tilde_decode(request.url_vars["database"]))
+        except KeyError:
+            raise NotFound("Database not found") from None
+        await ensure_may_view(datasette, request.actor, database.name)
+        key = request.url_vars.get("key", "")
+        given = {name: request.args.get(name) for name in (page.parameters if page else ())}
+        visit = Visit(
+            str(datasette.urls.database(database.name)),
+            path.replace(_KEY, key),
+            {name: value for name, value in given.items() if value},
+            key,
+        )
+        templates = drawing.environment(_template_loader(datasette, request))
+        site = await _site(datasette, database.name)
+        return await database.execute_fn(partial(_respond, templates, site, page, visit))
+
+    return view
+
+
+def _respond(
+    templates: Any, site: dict[str, Any], page: Page | None, visit: Visit, conn: Connection
+) -> Any:
+    conn.execute("begin")  # One snapshot, so that a page never shows half an import.
+    try:
+        drawing.check_format(conn, site["database"])
+        if page:
+            return Response.html(drawing.draw(templates, site, page, conn, visit))
+        content, media_type, headers = attachment(conn, visit.key)
+        return Response(content, headers=headers, content_type=media_type)
+    except Problem as problem:
+        return Response.html(drawing.draw_problem(templates, site, problem, visit), problem.status)
+    finally:
+        conn.rollback()
+
+
+def _template_loader(datasette: Any, request: Any) -> Any:
+    """Looks in --template-dir first."""
+    if hasattr(datasette, "get_jinja_environment"):
+        return datasette.get_jinja_environment(request).loader
+    return datasette.jinja_env.loader
+
+
+async def _site(datasette: Any, database: str) -> dict[str, Any]:
+    if hasattr(datasette, "get_instance_metadata"):
+        title = (await datasette.get_instance_metadata()).get("title")
+    else:
+        title = datasette.metadata("title")
+    return {
+        "title": title,
+        "database": database,
+        "home_url": datasette.urls.instance(),
+        "static_url": datasette.urls.static_plugins("datasette-evals", ""),
+    }

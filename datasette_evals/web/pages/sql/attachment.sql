@@ -1,0 +1,2 @@
+-- name: file
+select media_type, content from attachments where key = ?;

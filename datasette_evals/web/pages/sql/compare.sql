@@ -1,0 +1,2 @@
+-- name: of_suite
+suite = ?;

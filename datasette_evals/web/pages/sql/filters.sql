@@ -1,0 +1,70 @@
+-- Conditions, each named after the parameter that it takes; then the values to offer for each.
+
+-- name: suite
+runs.suite = :suite;
+
+-- name: branch
+runs.git_branch = :branch;
+
+-- name: from
+runs.started_at >= :from;
+
+-- name: to
+runs.started_at < :to;
+
+-- name: run
+runs.key = :run;
+
+-- name: variant
+variant = :variant;
+
+-- name: provider
+provider = :provider;
+
+-- name: status
+results.status = :status;
+
+-- name: failing
+results.status in ('failed', 'errored');
+
+-- name: metric
+exists (select 1 from scores where result_id = results.id and metric = :metric and passed = 0);
+
+-- name: tag
+:tag in (select value from json_each(cases.tags));
+
+-- name: directory
+cases.directory = :directory;
+
+-- name: has_key
+{key} is not null;
+
+-- name: key_equals
+{key} = :value;
+
+-- name: suite_choices
+select distinct suite from runs;
+
+-- name: branch_choices
+select distinct git_branch from json_each(:ids) as listed cross join runs on runs.id = listed.value;
+
+-- name: variant_choices
+select distinct variant from json_each(:ids) cross join run_variants on run_id = value;
+
+-- name: provider_choices
+select distinct provider from json_each(:ids) cross join run_variants on run_id = value;
+
+-- name: metric_choices
+select distinct metric from json_each(:ids) cross join run_metrics on run_id = value where failed;
+
+-- name: tag_choices
+select distinct name from json_each(:ids) cross join run_groups on run_id = value
+where kind = 'tag';
+
+-- name: directory_choices
+select distinct name from json_each(:ids) cross join run_groups on run_id = value
+where kind = 'directory';
+
+-- name: key_choices
+select distinct keys.path from json_each(:ids) cross join _run_json_keys as keys on run_id = value
+where scope = 'meta';

@@ -1,0 +1,20 @@
+-- name: results
+select results.id, {directory} as heading
+from results
+cross join cases on cases.id = results.case_id
+where results.run_id = :id and {condition}
+order by heading nulls last, {order}, cases.name, cases.key, results.variant, results.id;
+
+-- name: by_status
+results.status not in ('failed', 'errored'), results.status = 'passed';
+
+-- name: by_cost
+results.cost_usd desc;
+
+-- name: by_latency
+results.latency_s desc;
+
+-- name: by_score
+(
+  select min(value * :sign) from scores where result_id = results.id and metric = :sorted_metric
+) nulls last;

@@ -1,0 +1,17 @@
+-- name: facts
+select * from runs where id = :run;
+
+-- name: variants
+select
+  coalesce(variant, '') as name, sum(passed) as passed, sum(passed + failed + errored) as judged,
+  sum(cost_usd) as cost_usd, sum(latency_s * timed) / sum(timed) as latency_s
+from run_variants
+where run_id = :run
+group by 1
+order by 1;
+
+-- name: groups
+select kind, name, passed, passed + failed + errored as judged
+from run_groups
+where run_id = :run
+order by 1.0 * passed / (passed + failed + errored) nulls last, kind, name;

@@ -1,0 +1,30 @@
+-- name: metrics
+select
+  run_id, metric, sum(mean * scored) / sum(scored) as mean, sum(left_out) as left_out,
+  sum(passed) as passed, sum(failed) as failed, min(min_value) as min_value,
+  max(max_value) as max_value, max(lower_is_better) as lower_is_better,
+  iif(min(threshold) = max(threshold), min(threshold), null) as threshold
+from run_metrics
+where run_id in (select value from json_each(:ids)) and {variants}
+group by metric, run_id
+order by metric;
+
+-- name: results
+select
+  results.id, runs.key as run, runs.suite, runs.started_at, cases.name, cases.key as case_key,
+  cases.directory, cases.input, results.variant, results.repeat, results.status, results.latency_s,
+  results.cost_usd, why.metric, why.value, why.raw_value, why.threshold, why.reason,
+  coalesce(results.output, (
+    select content from turns where result_id = results.id order by position desc limit 1
+  )) as output
+from results
+cross join runs on runs.id = results.run_id
+cross join cases on cases.id = results.case_id
+cross join _reasons as why on why.result_id = results.id
+where results.id in (select value from json_each(:ids));
+
+-- name: scores
+select result_id, span_id, metric, value, raw_value, threshold, passed
+from scores
+where result_id in (select value from json_each(:ids))
+order by result_id, id;

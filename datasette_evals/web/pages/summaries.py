@@ -1,0 +1,38 @@
+"""What several pages say about runs and results."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from ...analysis.baseline import choose_baseline
+from ...analysis.comparison import Comparison
+from ...analysis.runs import Run
+from ...analysis.selection import RunPair
+from ...sqlfiles import statements
+from .filters import Filter
+from .rows import Row, grouped, rows_for
+
+_SQL = statements(__file__, "sql/summaries.sql")
+
+QUICK_TO_PAIR = 10_000  # Results. A page that is not about comparing pairs no more than these.
+
+
+def against_baseline(conn: Connection, head: Run, most: int = QUICK_TO_PAIR) -> Comparison | None:
+    """None if the run has more results than `most`."""
+    if head.total > most:
+        return None
+    baseline = choose_baseline(conn, head)
+    return Comparison(conn, RunPair(baseline.run, head, baseline.why))
+
+
+def metric_totals(conn: Connection, run_ids: Iterable[int], variants: Filter) -> list[Row]:
+    """Each metric in each run, over the variants that the filter leaves."""
+    return rows_for(conn, _SQL["metrics"].format(variants=variants.sql), run_ids, **variants.values)
+
+
+def listed_results(conn: Connection, result_ids: Iterable[int]) -> dict[int, Row]:
+    """What a list shows of each result, by id: `evidence.Shown`'s fields, and its scores."""
+    found = {row.id: row for row in rows_for(conn, _SQL["results"], result_ids)}
+    scores = grouped(rows_for(conn, _SQL["scores"], found), "result_id")
+    for row in found.values():
+        row.scores = scores[row.id]
+    return found
