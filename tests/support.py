@@ -11,6 +11,9 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from datasette_evals.cli.import_command import evals_import
+from datasette_evals.queries import canned_queries, functions
+from datasette_evals.sqlfiles import statements
+from datasette_evals.store.database import reading
 from datasette_evals.store.format import SEARCHED
 
 ROOT = Path(__file__).parent.parent
@@ -36,11 +39,11 @@ def imported(database, *arguments):
     return database
 
 
-def run_datasette(*arguments, input=None):
+def run_datasette(*arguments, **how):
     """Runs a `datasette ...` command in this process."""
     from datasette.cli import cli
 
-    return CliRunner().invoke(cli, list(map(str, arguments)), input=input, catch_exceptions=False)
+    return CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False, **how)
 
 
 def query(database, sql, *parameters):
@@ -110,3 +113,40 @@ def write_deepeval_run(folder, hour, cases, suite="suite", **fields):
     path = folder / f"test_run_{moment:%Y%m%d_%H%M%S}.json"
     path.write_text(json.dumps(run), encoding="utf-8")
     return path
+
+
+def ask(database, name, **parameters):
+    """The rows of a canned query."""
+    canned = canned_queries()[name]
+    with reading(Path(database)) as conn:
+        functions.register(conn)
+        rows = conn.execute(canned.sql, dict.fromkeys(canned.parameters, "") | parameters)
+        return [dict(row) for row in rows]
+
+
+def compare(database, *options):
+    """What `datasette evals compare --json` says about each head."""
+    result = run_datasette("evals", "compare", database, "--json", *options)
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)["comparisons"]
+
+
+def names(rows):
+    return sorted(row["case"] for row in rows)
+
+
+def key_of(database, path):
+    return value(database, "select key from runs where source_file = ?", Path(path).name)
+
+
+def contents(database):
+    """All that a database says, without the row ids, which may differ between two builds."""
+    row_ids = {"id", "run_id", "case_id", "result_id"}
+
+    def sorted_rows(sql):
+        rows = query(database, sql)
+        return sorted(
+            json.dumps({k: v for k, v in row.items() if k not in row_ids}) for row in rows
+        )
+
+    return {name: sorted_rows(sql) for name, sql in statements(__file__, "contents.sql").items()}

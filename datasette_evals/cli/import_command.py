@@ -32,6 +32,10 @@ def _zone(context: click.Context, option: click.Parameter, name: str | None) -> 
         ) from None
 
 
+def _branch(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    return optional_text(context, option, name and name.removeprefix("refs/heads/"))
+
+
 def _pairs(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, str]:
     pairs = [pair.partition("=") for pair in given]
     if not all(name and value for name, _, value in pairs):
@@ -67,11 +71,11 @@ def _pull_request(context: click.Context, option: click.Parameter, given: Any) -
 )
 @click.option("--label", callback=optional_text, help="A name for the runs that are added.")
 @click.option("--commit", callback=optional_text, help="The git commit of the runs that are added.")
-@click.option("--branch", callback=optional_text, help="The git branch of the runs that are added.")
+@click.option("--branch", callback=_branch, help="The git branch of the runs that are added.")
 @click.option("--pr", callback=_pull_request, metavar="NUMBER", help="Their pull request.")
 @click.option(
     "--main-branch",
-    callback=optional_text,
+    callback=_branch,
     metavar="NAME",
     help="The branch that gives baselines, kept in the database [main or master].",
 )

@@ -90,7 +90,8 @@ class _Section:
 
     def blocks(self) -> Iterator[str]:
         comparison, head, base = self.comparison, self.comparison.head, self.comparison.base
-        yield f"### {self._icon()} {wording.verdict_word(comparison)}: {code(wording.run_title(head))}"
+        title = code(wording.run_title(head))
+        yield f"### {self._icon()} {wording.verdict_word(comparison)}: {title}"
         if not head.complete or not head.total:
             yield f"> **This run is {'partial' if head.total else 'empty'}.** Results are missing."
         if not base:
@@ -120,8 +121,8 @@ class _Section:
         failing = f"{rate.judged - rate.passed:,} did not"
         if rate.judged:
             yield (
-                f"{rate.passed:,} of {counted(rate.judged, 'result')} passed, {wording.rate(rate)}; "
-                f"{self.link(failing, links.query('failures', run=head.key))}."
+                f"{rate.passed:,} of {counted(rate.judged, 'result')} passed, "
+                f"{wording.rate(rate)}; {self.link(failing, links.query('failures', run=head.key))}."
             )
         yield f"There is no baseline for {self._run(head)}: {self.comparison.why}."
 

@@ -88,8 +88,14 @@ def points(comparison: Comparison) -> str:
     return f"{100 * net / comparison.judged:+.1f} points" if net else "0 points"
 
 
+def mean(value: float | None) -> str:
+    """Three decimals for the usual scale, so that a column of them lines up."""
+    is_usual = value is not None and (value == 0 or 0.0005 <= abs(value) < 10)
+    return f"{value:.3f}" if is_usual else decimal(value)
+
+
 def signed(value: float | None) -> str:
-    return f"+{decimal(value)}" if value and value > 0 else decimal(value)
+    return f"+{mean(value)}" if value and value > 0 else mean(value)
 
 
 def metric_title(metric: MetricChange, quote: Quote = str) -> str:
@@ -131,7 +137,7 @@ def measures(
         rates = rate(comparison.base_rate), rate(comparison.head_rate)
         rows.append(("Pass rate", *rates, points(comparison), str(comparison.verdict)))
     for metric in comparison.metrics if metrics is None else metrics:
-        means = decimal(metric.base_mean), decimal(metric.head_mean)
+        means = mean(metric.base_mean), mean(metric.head_mean)
         rows.append(
             (metric_title(metric, quote), *means, metric_change(metric), metric_verdict(metric))
         )
@@ -169,12 +175,12 @@ def short_diff(before: str | None, after: str | None) -> str:
     """A word diff on one line, as git writes it, with long unchanged stretches cut."""
     parts = []
     for kind, text in word_diff(before, after):
-        words = text.split()
         if kind == "same":
-            parts.append(" ".join([*words[:5], "…", *words[-5:]] if len(words) > 12 else words))
-        elif words:
-            parts.append(("[-{}-]" if kind == "removed" else "{{+{}+}}").format(" ".join(words)))
-    return " ".join(parts)
+            parts.append(f"{text[:40]} … {text[-40:]}" if len(text) > 100 else text)
+        elif words := text.rstrip():
+            marked = f"[-{words}-]" if kind == "removed" else f"{{+{words}+}}"
+            parts.append(marked + text[len(words) :])
+    return "".join(parts)
 
 
 def marks(case: Evidence) -> list[str]:

@@ -13,7 +13,7 @@ SMALLEST_ATTACHMENT = 1000  # Characters of base64.
 
 # How base64 of each kind of file begins, for files that are embedded without a data: URI.
 _SIGNATURES = {
-    "iVBORw0KGgo": "image/png",
+    "iVBORw0KGg": "image/png",
     "/9j/": "image/jpeg",
     "R0lGOD": "image/gif",
     "UklGR": "application/octet-stream",

@@ -68,7 +68,9 @@ def flattened(document: Json, parents: KeyPath = ()) -> Iterator[tuple[KeyPath, 
 
 def leaves(document: Json) -> Iterator[tuple[KeyPath, bool]]:
     """The path of each value in a JSON object, and whether the value is a number."""
-    return ((path, _is_number(value)) for path, value in flattened(document))
+    # No SQL statement can hold a NUL, so such a key cannot become a column.
+    named = ((path, value) for path, value in flattened(document) if "\0" not in "".join(path))
+    return ((path, _is_number(value)) for path, value in named)
 
 
 def _is_number(value: Json) -> bool:

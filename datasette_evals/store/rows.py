@@ -15,7 +15,7 @@ from typing import Any
 
 from ..model import STATUSES, Case, Result, Score, Span, Turn
 from . import format, keys
-from .cells import SMALLEST_ATTACHMENT, Attachments, json_text, valid_unicode
+from .cells import SMALLEST_ATTACHMENT, Attachments, json_text
 from .json_keys import KeyPath, leaves
 from .privacy import publishable, relative_path, without_local_paths
 
@@ -62,6 +62,7 @@ class Flattener:
         self.passages: dict[str, str] = {}
         self._cases: dict[tuple[Any, ...], StagedCase] = {}
         self._retrieved: dict[tuple[str, ...], str | None] = {}
+        self._attached_to_passages: dict[str | None, set[str]] = defaultdict(set)
         self._next_id: Counter[str] = Counter()
 
     def flatten(self, run_id: int, results: Sequence[Result]) -> RunRows:
@@ -130,10 +131,12 @@ class Flattener:
     def _passage_keys(self, retrieved: Sequence[str]) -> str | None:
         memo = tuple(retrieved)
         if memo not in self._retrieved:
-            contents = [valid_unicode(passage) for passage in memo]
-            passage_keys = [keys.short_key(content) for content in contents]
+            contents = list(map(self.attachments.storable, memo))
+            passage_keys = list(map(keys.short_key, contents))
             self.passages.update(zip(passage_keys, contents, strict=True))
-            self._retrieved[memo] = json_text(passage_keys)
+            listed = self._retrieved[memo] = json_text(passage_keys)
+            if self.attachments.files:
+                self._attached_to_passages[listed] = self.attachments.keys_in("".join(contents))
         return self._retrieved[memo]
 
     def _results(self, run_id: int, results: Sequence[Result], cases: list[StagedCase]) -> Columns:
@@ -204,9 +207,10 @@ class Flattener:
                     if self.attachments.files:
                         used[owners[index]] |= self.attachments.keys_in(cells[index])
         if self.attachments.files:
+            owners_of_files = zip(result_ids, cases, tables["results"]["retrieved"], strict=True)
             tables["results"]["attachments"] = [
-                json_text(sorted(used[result_id] | case.attachments))
-                for result_id, case in zip(result_ids, cases, strict=True)
+                json_text(sorted(used[id_] | case.attachments | self._attached_to_passages[listed]))
+                for id_, case, listed in owners_of_files
             ]
 
 

@@ -1,0 +1,109 @@
+import csv
+import io
+import json
+import sys
+import tracemalloc
+
+import pyarrow as pa
+import pytest
+from pyarrow import parquet
+
+from tests.support import (
+    CORE,
+    deepeval_case,
+    imported,
+    key_of,
+    run_datasette,
+    write_deepeval_run,
+)
+
+HISTORY = CORE / "deepeval" / "history"
+
+
+def export(db, *options):
+    result = run_datasette("evals", "export", db, *options)
+    assert result.exit_code == 0, result.output
+    return result.stdout_bytes
+
+
+def records(db, *options):
+    return [json.loads(line) for line in export(db, "--format", "jsonl", *options).splitlines()]
+
+
+def test_every_result_is_exported_with_unpacked_keys(core_db):
+    rows = records(core_db)
+    assert (len(rows), sum(row["status"] == "passed" for row in rows)) == (261, 181)
+    (row,) = [r for r in rows if r["suite"] == "support-tools" and r["case"] == "order_tracking"]
+    assert (row["meta_customer_tier"], row["meta_customer_orders"]) == ("gold", 14)
+    assert (row["param_temperature"], row["tags"]) == (0.2, ["orders", "smoke"])
+    assert row["retrieved"][0].startswith("A tracking link is emailed")
+
+
+def test_filters(db):
+    imported(db, HISTORY, CORE / "regtrace" / "runs")
+    assert len(records(db, "--suite", "support-bot")) == 97
+    assert len(records(db, "--run", key_of(db, "test_run_20261113_142720.json"))) == 17
+    assert (
+        len(records(db, "--suite", "support-bot", "--since", "2026-11-05", "--until", "2026-11-13"))
+        == 49
+    )
+    assert len(records(db, "scores", "--suite", "ticket-summaries")) == 16
+    assert records(db, "--since", "2030-01-01") == []
+    assert run_datasette("evals", "export", db, "--run", "nope").exit_code == 2
+
+
+def test_csv_cannot_start_a_formula_and_jsonl_is_exact(tmp_path, db):
+    outputs = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", 'plain, "quoted"\r\nline', "日本語"]
+    cases = [
+        deepeval_case(f"c{n}", actualOutput=text, metadata={"n": -n})
+        for n, text in enumerate(outputs)
+    ]
+    imported(db, write_deepeval_run(tmp_path, 0, cases))
+    rows = list(csv.DictReader(io.StringIO(export(db).decode("utf-8-sig"), newline="")))
+    assert [row["output"] for row in rows] == [f"'{text}" for text in outputs[:6]] + outputs[6:]
+    assert rows[1]["meta_n"] == "-1"
+    assert [row["output"] for row in records(db)] == outputs
+
+
+def test_parquet_has_typed_columns(core_db, tmp_path):
+    export(core_db, "-o", tmp_path / "results.parquet")
+    export(core_db, "scores", "--since", "2030-01-01", "-o", tmp_path / "none.parquet")
+    table = parquet.read_table(tmp_path / "results.parquet")
+    assert (table.num_rows, parquet.read_table(tmp_path / "none.parquet").num_rows) == (261, 0)
+    assert {
+        name: table.schema.field(name).type
+        for name in ("started_at", "repeat", "cost_usd", "meta_priority", "tags")
+    } == {
+        "started_at": pa.timestamp("ms", "UTC"),
+        "repeat": pa.int64(),
+        "cost_usd": pa.float64(),
+        "meta_priority": pa.float64(),
+        "tags": pa.list_(pa.string()),
+    }
+
+
+def test_a_failed_export_leaves_the_old_file(core_db, tmp_path, monkeypatch):
+    old = tmp_path / "results.parquet"
+    old.write_text("old")
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    result = run_datasette("evals", "export", core_db, "-o", old)
+    assert (result.exit_code, "pip install pyarrow" in result.stderr) == (2, True)
+    assert (old.read_text(), list(tmp_path.iterdir())) == ("old", [old])
+
+
+@pytest.mark.parametrize("name", ["results.db", "results.xlsx"])
+def test_the_database_itself_and_an_unknown_suffix_are_refused(db, name):
+    result = run_datasette("evals", "export", imported(db, HISTORY), "-o", db.parent / name)
+    assert result.exit_code == 2
+    assert len(records(db)) == 97
+
+
+def test_memory_does_not_grow_with_the_history(history, tmp_path):
+    def peak(*options):
+        tracemalloc.start()
+        export(history[1], "-o", tmp_path / "out.csv", *options)
+        _, highest = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return highest
+
+    assert peak() < 1.5 * peak("--until", "2026-01-05")

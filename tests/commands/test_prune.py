@@ -1,0 +1,114 @@
+import shutil
+
+import pytest
+
+from tests.support import (
+    CORE,
+    assert_sound,
+    column,
+    contents,
+    deepeval_case,
+    imported,
+    key_of,
+    run_datasette,
+    run_import,
+    value,
+    write_deepeval_run,
+)
+
+HISTORY = CORE / "deepeval" / "history"
+FILES = sorted(path.name for path in HISTORY.iterdir())
+
+
+def prune(db, *options, **how):
+    return run_datasette("evals", "prune", db, *options, **how)
+
+
+def kept(db):
+    return column(db, "select source_file from runs order by sort_key")
+
+
+def test_it_shows_what_would_go_and_asks_first(db):
+    imported(db, HISTORY)
+    for answer in ("n\n", ""):
+        result = prune(db, "--keep", "3", input=answer)
+        assert result.exit_code == 1 and key_of(db, FILES[0]) in result.stdout
+        assert kept(db) == FILES
+    assert prune(db, "--keep", "3", input="y\n").exit_code == 0
+    assert kept(db) == FILES[3:]
+    assert_sound(db)
+
+
+def test_each_suites_current_baseline_stays(tmp_path, db):
+    paths = [write_deepeval_run(tmp_path, hour, {"a": True}) for hour in range(5)]
+    imported(db, *paths[:2], "--branch", "main")
+    imported(db, *paths[2:], "--branch", "feature")
+    assert "Kept as a current baseline" in prune(db, "--keep", "1", "--yes").stdout
+    assert kept(db) == [paths[1].name, paths[4].name]
+    prune(db, "--older-than", "1d", "--yes")
+    assert kept(db) == [paths[1].name]
+
+
+def test_older_than_and_suite_narrow_what_goes(db):
+    imported(db, HISTORY, CORE / "regtrace" / "runs")
+    assert "No run to remove" in prune(db, "--older-than", "500y").stdout
+    prune(db, "--older-than", "1h", "--keep", "4", "--suite", "support-bot", "--yes")
+    assert value(db, "select count(*) from runs") == 4 + 5
+
+
+def test_pruned_runs_stay_out_until_replace(tmp_path, db):
+    whole = contents(imported(db, HISTORY))
+    prune(db, "--keep", "2", "--yes")
+    (tmp_path / "renamed.json").write_bytes((HISTORY / FILES[0]).read_bytes())
+    for source in (HISTORY, shutil.copytree(HISTORY, tmp_path / "copy"), tmp_path / "renamed.json"):
+        assert "pruned" in run_import(source, db).stdout
+        assert kept(db) == FILES[4:]
+    assert contents(imported(db, HISTORY, "--replace")) == whole
+
+
+def test_an_archive_brings_runs_back_whole(tmp_path, db):
+    whole = contents(imported(db, CORE, "--label", "mine"))
+    archive = tmp_path / "old.db"
+    for keep in ("4", "1"):
+        assert prune(db, "--keep", keep, "--archive", archive, "--yes").exit_code == 0
+    count = "select count(*) from runs"
+    assert value(archive, count) > 0 and value(db, count) + value(archive, count) == 43
+    assert_sound(archive)
+    assert contents(imported(db, archive, "--replace")) == whole
+    assert_sound(db)
+
+
+def test_nothing_goes_if_the_archive_cannot_be_written(tmp_path, db):
+    imported(db, HISTORY)
+    (tmp_path / "notes.txt").write_text("Not a database, and long enough to be sure. " * 20)
+    for archive in (tmp_path / "notes.txt", db, tmp_path / "no" / "folder.db"):
+        assert prune(db, "--keep", "1", "--archive", archive, "--yes").exit_code
+        assert kept(db) == FILES
+
+
+def test_none_of_a_removed_runs_text_stays_in_the_file(tmp_path, db, history):
+    shutil.copy(history[1], db)
+    word = "zzleakzz"
+    case = deepeval_case(
+        word, reason=word, retrievalContext=[word], tags=[word], metadata={word: word}
+    )
+    path = write_deepeval_run(tmp_path / "runs", 0, [case], word, hyperparameters={word: word})
+    key = key_of(imported(db, path), path)
+    assert word.encode() in db.read_bytes()
+    assert prune(db, "--run", key, "--yes").exit_code == 0
+    assert not [file for file in tmp_path.glob("results.db*") if b"leakzz" in file.read_bytes()]
+    assert_sound(db)
+
+
+def test_the_space_comes_back(db, history):
+    shutil.copy(history[1], db)
+    prune(db, "--keep", "2", "--yes")
+    assert db.stat().st_size < history[1].stat().st_size / 3
+
+
+@pytest.mark.parametrize(
+    "options", ["", "--older-than 90", "--keep 0", "--run nope", "--keep 1 --run x"]
+)
+def test_wrong_usage_removes_nothing(db, options):
+    assert prune(imported(db, HISTORY), "--yes", *options.split()).exit_code == 2
+    assert kept(db) == FILES

@@ -1,0 +1,139 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from sqlite_utils import Migrations
+
+from datasette_evals.store import format, migrations
+from tests.support import (
+    CORE,
+    ask,
+    assert_sound,
+    column,
+    contents,
+    imported,
+    names,
+    query,
+    run_datasette,
+    run_import,
+    value,
+)
+
+HISTORY = CORE / "deepeval" / "history"
+PUBLIC_COLUMNS = {
+    "runs": "id key tool suite label started_at complete total passed failed errored skipped "
+    "pass_rate cost_usd duration_s git_commit git_branch params source_file",
+    "cases": "id key name input expected tags source_path metadata",
+    "results": "id run_id case_id variant provider model repeat status output retrieved error "
+    "latency_s cost_usd",
+    "scores": "id result_id span_id metric value threshold passed reason error judge_model",
+    "spans": "id result_id parent_id type name model input_tokens output_tokens",
+    "turns": "id result_id position role content",
+}
+
+
+def columns_of(database, table):
+    return column(database, "select name from pragma_table_info(?)", table)
+
+
+def test_the_schema_has_the_public_names_and_is_sound(core_db):
+    for table, public in PUBLIC_COLUMNS.items():
+        assert set(public.split()) <= set(columns_of(core_db, table))
+    assert value(core_db, "pragma journal_mode") == "wal"
+    assert_sound(core_db)
+
+
+def test_the_declared_format_is_what_the_migrations_make(core_db):
+    assert len(migrations.migrations._migrations) == format.VERSION
+    for name, table in format.tables().items():
+        assert list(table.columns) == columns_of(core_db, name)
+
+
+def test_what_runs_share_is_stored_once(db):
+    imported(db, HISTORY)
+    assert value(db, "select count(*) from cases") == 17
+    assert value(db, "select count(*) - count(distinct content) from passages") == 0
+    retrieved = column(
+        db, "select distinct retrieved from flat_results where \"case\" = 'refund_window'"
+    )
+    assert "Items can be returned within 30 days" in retrieved[0]
+
+
+def test_a_newer_database_is_refused_with_advice(db, tmp_path):
+    imported(db, HISTORY)
+    query(
+        db,
+        "insert into _sqlite_migrations (migration_set, name) values (?, 'later')",
+        format.MIGRATION_SET,
+    )
+    before = contents(db)
+    for result in (
+        run_import(CORE, db),
+        run_datasette("evals", "compare", db),
+        run_datasette("evals", "prune", db, "--keep", "1", "--yes"),
+        run_import(db, tmp_path / "other.db"),
+    ):
+        assert result.exit_code and "Upgrade datasette-evals" in result.stderr
+    assert contents(db) == before
+
+
+def test_a_migration_that_fails_leaves_no_trace(db, monkeypatch):
+    before = contents(imported(db, HISTORY))
+    later = Migrations(format.MIGRATION_SET)
+    later()(migrations.create_schema)
+    steps = ["alter table runs add column later", "no such statement"]
+    later(name="later")(lambda database: database.executescript(";".join(steps) + ";"))
+    monkeypatch.setattr(migrations, "migrations", later)
+    monkeypatch.setattr(format, "VERSION", 2)
+    assert run_import(HISTORY, db).exit_code == 1
+    assert contents(db) == before
+    steps.pop()
+    assert "later" in columns_of(imported(db, HISTORY), "runs")
+
+
+@pytest.mark.parametrize("foreign_keys", ["on", "off"])
+def test_a_plain_delete_leaves_what_a_rebuild_would(db, tmp_path, foreign_keys):
+    imported(db, CORE)
+    with closing(sqlite3.connect(db)) as conn, conn:
+        conn.execute(f"pragma foreign_keys = {foreign_keys}")
+        conn.execute("delete from runs where tool != 'regtrace'")
+    assert_sound(db)
+    rebuilt = imported(tmp_path / "rebuilt.db", CORE / "regtrace")
+    assert contents(db)["cases"] == contents(rebuilt)["cases"]
+    for name in ("metric_trend", "by_variant", "regressions"):
+        assert ask(db, name) == ask(rebuilt, name)
+    assert ask(db, "search", q="kettle") == ask(db, "search", q="返品") == []
+    assert value(imported(db, CORE), "select count(*) from runs") == 43
+
+
+def test_an_edit_by_hand_reaches_the_search(db):
+    query(
+        imported(db, HISTORY),
+        "update results set output = 'redacted' where output like '%toaster range%'",
+    )
+    assert names(ask(db, "search", q="redacted")) == ["cancel_order"]
+    assert_sound(db)
+
+
+def test_users_tables_and_columns_survive(db):
+    imported(db, CORE / "regtrace" / "reports")
+    for table in ("runs", "cases", "results", "scores"):
+        query(db, f"alter table {table} add column note")
+        query(db, f"update {table} set note = 'mine ' || id")
+    query(db, "alter table runs add column digest")
+    query(db, 'create table reviews as select id as result_id, "case" as name from flat_results')
+    query(db, "create view mine as select run from flat_runs")
+    imported(db, CORE / "regtrace" / "runs")
+    imported(db, CORE / "regtrace", "--replace")
+    kept = {
+        t: value(db, f"select count(*) from {t} where note = 'mine ' || id")
+        for t in ("runs", "results")
+    }
+    assert kept == {"runs": 3, "results": 18}
+    unnoted = "select count(*) from scores join reviews using (result_id) where note is null"
+    assert value(db, unnoted) == 0
+    still_right = (
+        'select count(*) from reviews join flat_results on id = result_id and name = "case"'
+    )
+    assert (value(db, still_right), len(query(db, "select * from mine"))) == (18, 7)
+    assert_sound(db)
