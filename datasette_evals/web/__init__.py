@@ -3,14 +3,40 @@
 Datasette loads this package, not its parent, so that `evals-import` can do without Datasette.
 """
 
-from .canned import canned_queries, prepare_connection
+from . import access, canned, compat, metadata
+from .assets import extra_body_script, extra_css_urls, extra_js_urls
+from .canned import prepare_connection
+from .cells import render_cell
 from .commands import publish_subcommand, register_commands
+from .facets import register_facet_classes
+from .key_filters import filter_on_keys
+from .middleware import actor_from_request, asgi_wrapper
+from .navigation import database_actions, extra_template_vars
 from .pages import register_routes
+from .search_box import replace_search
+
+canned_queries = compat.query_hook(canned.offered)
+get_metadata = compat.metadata_hook(metadata.settings_in_visit)
+permission_allowed, permission_resources_sql = compat.permission_hooks(access.withheld)
 
 __all__ = [
+    "actor_from_request",
+    "asgi_wrapper",
     "canned_queries",
+    "database_actions",
+    "extra_body_script",
+    "extra_css_urls",
+    "extra_js_urls",
+    "extra_template_vars",
+    "filter_on_keys",
+    "get_metadata",
+    "permission_allowed",
+    "permission_resources_sql",
     "prepare_connection",
     "publish_subcommand",
     "register_commands",
+    "register_facet_classes",
     "register_routes",
+    "render_cell",
+    "replace_search",
 ]

@@ -1,40 +1,66 @@
-"""Offers the canned queries on our databases."""
+"""Offers the canned queries on our databases, and says why one cannot be answered."""
 
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from datasette import hookimpl
 
-from .. import queries
-from ..queries import functions
-from .access import is_ours
+from ..errors import WrongUsage
+from ..queries import canned_queries, functions
+from ..store import format
+from . import compat
+from .databases import contents, read_contents
 
-if TYPE_CHECKING:  # Datasette loads plugins while `datasette.app` is still being imported.
+if TYPE_CHECKING:
     from datasette.app import Datasette
 
 
 @hookimpl
-def prepare_connection(conn: sqlite3.Connection) -> None:
-    functions.register(conn)
+def prepare_connection(conn: sqlite3.Connection, database: str, datasette: Datasette) -> None:
+    served = datasette.databases.get(database)
+    if served and not served.is_memory:
+        found = read_contents(conn)
+        # An import can make an empty file ours while this connection stays open.
+        if found.version or not found.kinds:
+            functions.register(conn)
 
 
-@hookimpl
-def canned_queries(datasette: Any, database: str) -> Callable[[], Awaitable[dict[str, Any]]]:
-    async def ours() -> dict[str, Any]:
-        if not await is_ours(datasette, database):
-            return {}
-        return {
-            name: {
-                "title": query.title,
-                "description": query.description,
-                "sql": query.sql,
-                "params": list(query.parameters),
-                "fragment": query.fragment,
-            }
-            for name, query in queries.canned_queries().items()
+async def offered(datasette: Datasette, database: str) -> compat.Settings:
+    found = await contents(datasette, database)
+    return {
+        name: {
+            "title": query.title,
+            "description": query.description,
+            "sql": query.sql,
+            "params": list(query.parameters),
+            "fragment": query.fragment,
+            "hide_sql": True,
         }
+        for name, query in canned_queries().items()
+        if found.is_ours and name not in found.kinds  # A query would hide the user's table.
+    }
 
-    return ours
+
+async def parameter_problem(
+    datasette: Datasette, database: str, name: str, arguments: Mapping[str, str]
+) -> str | None:
+    given = {key: arguments[key] for key in canned_queries()[name].parameters if arguments.get(key)}
+    try:
+        if given:
+            await datasette.get_database(database).execute_fn(
+                lambda conn: functions.check_parameters(conn, given)
+            )
+    except WrongUsage as problem:
+        return str(problem)
+    return None
+
+
+async def upgrade_advice(datasette: Datasette, database: str) -> str | None:
+    try:
+        format.refuse_newer((await contents(datasette, database)).version, database)
+    except WrongUsage as advice:
+        return str(advice)
+    return None

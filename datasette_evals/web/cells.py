@@ -1,0 +1,218 @@
+"""Draws the cells of Datasette's table, row and query pages. It runs for every cell."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from datasette import hookimpl
+from jinja2 import Environment, PackageLoader
+
+from .. import links
+from ..sqlfiles import statements
+from ..store import format
+from ..text import one_line
+from . import compat
+from .databases import is_public
+from .visit import Visit, current
+
+DEFAULT_CLIP = 200
+
+_SQL = statements(__file__, "sql/cells.sql")
+_STATUSES = ("passed", "failed", "errored", "skipped", "unscored")
+_KEY = re.compile(r"[0-9a-f]+")
+_PREVIEW_LENGTH = 60
+_LONGEST_JSON_IN_LISTS = 4000
+
+
+@hookimpl
+def render_cell(row: Any, value: Any, column: str, table: str | None, database: str) -> Any:
+    visit = current.get()
+    if value is None or not visit or visit.database != database:
+        return None
+    found = visit.contents[database]
+    if table and found.kinds.get(table) == "table" and table not in found.our_names:
+        return None
+    draw = _drawers().get(column) if found.is_ours else None
+    return (draw and draw(visit, row, value, table)) or _plain(visit, value)
+
+
+@cache
+def _html() -> Any:
+    # Datasette's own environment is asynchronous, which costs too much for each cell.
+    templates = Environment(loader=PackageLoader(__package__), autoescape=True)
+    return templates.get_template("_evals_cells.html").module
+
+
+def _plain(visit: Visit, value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:.12g}" if not value.is_integer() else None  # Without a sum's last digits.
+    if not isinstance(value, str):
+        return None
+    # Free SQL has no page on which to read the rest, so Datasette's own limit applies.
+    is_list = not visit.is_row and (visit.is_our_query or is_public(visit.name))
+    if is_list and len(value) > _clip(visit):
+        return _html().prose(value[: _clip(visit)].rstrip() + "…")
+    if (is_list or visit.is_row) and (len(value) > _PREVIEW_LENGTH or "\n" in value):
+        return _html().prose(value)
+    # Datasette would make a link of it, and it may be a model's output.
+    return value if value.lstrip().startswith("http") else None
+
+
+def _clip(visit: Visit) -> int:
+    if not visit.clip:
+        settings = visit.datasette.plugin_config(compat.PLUGIN, visit.database) or {}
+        visit.clip = int(settings.get("clip_text_at", DEFAULT_CLIP))
+    return visit.clip
+
+
+def _link(visit: Visit, path: str, text: Any) -> Any:
+    visit.database_url = visit.database_url or visit.datasette.urls.database(visit.database)
+    return _html().link(visit.database_url + path, one_line(str(text), _clip(visit)))
+
+
+def _status(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    return _html().badge(value) if value in _STATUSES else None
+
+
+def _verdict(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    if table in ("scores", "flat_scores"):
+        return _html().badge("passed" if value else "failed")
+    return None
+
+
+def _score(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    threshold = _beside(row, "threshold")
+    has_wider_scale = isinstance(threshold, float) and threshold > 1
+    if isinstance(value, float) and 0 <= value <= 1 and not has_wider_scale:
+        return _html().score(f"{value:.6g}")
+    return None
+
+
+def _run(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    key = value["label"] if isinstance(value, dict) else value
+    return _link(visit, links.run(key), key) if _is_key(key) else None
+
+
+def _own_key(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    if table == "cases":
+        return _case_key(visit, row, value, table)
+    return _run(visit, row, value, table) if table == "runs" else None
+
+
+def _case_key(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    path = _is_key(value) and links.case(value, _beside(row, "suite"))
+    return _link(visit, path, value) if path else None
+
+
+def _case(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    """A link to the result if the row names one, else to the case's history."""
+    key, run, repeat = (_beside(row, name) for name in ("case_key", "run", "repeat"))
+    if not _is_key(key):
+        return None
+    if run and repeat and "variant" in row.keys():  # noqa: SIM118
+        return _link(visit, links.result(run, key, row["variant"], repeat), value)
+    return _link(visit, links.case(key, _beside(row, "suite")), value)
+
+
+def _case_name(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    key = _beside(row, "key") if table == "cases" and not visit.is_row else None
+    return _link(visit, links.case(key), value) if key else None
+
+
+def _case_id(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    return _result_id(visit, row, row["id"], table) if table == "results" else None
+
+
+def _result_id(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    async def link() -> Any:
+        if found := await _result(visit, result_id):
+            path = links.result(found["run"], found["case_key"], found["variant"], found["repeat"])
+            return _link(visit, path, found["case"])
+        return None
+
+    result_id = value["value"] if isinstance(value, dict) else value
+    return link() if table in format.tables() else None
+
+
+def _retrieved(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    async def passages() -> Any:
+        found = await _result(visit, row["id"])
+        return _passages(visit, found["retrieved"]) if found else None
+
+    return passages() if table == "results" else _passages(visit, value)
+
+
+def _passages(visit: Visit, value: Any) -> Any:
+    texts = _parsed(value)
+    if not isinstance(texts, list):
+        return None
+    shown = [str(text) if visit.is_row else one_line(str(text), _clip(visit)) for text in texts]
+    return _html().passages(shown, visit.is_row)
+
+
+async def _result(visit: Visit, result_id: int) -> Any:
+    """A result with its run, case and passages, for those who may see them all."""
+    if not visit.sees_everything:
+        return None
+    if result_id not in visit.results:
+        database = visit.datasette.get_database(visit.database)
+        visit.results[result_id] = (await database.execute(_SQL["result"], [result_id])).first()
+    return visit.results[result_id]
+
+
+def _json(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+    if not isinstance(value, str) or (len(value) > _LONGEST_JSON_IN_LISTS and not visit.is_row):
+        return None
+    if not isinstance(document := _parsed(value), list | dict):
+        return None
+    parts = document.items() if isinstance(document, dict) else [(None, part) for part in document]
+    preview = ", ".join(
+        ("" if key is None else f"{key}: ") + ("…" if isinstance(part, list | dict) else str(part))
+        for key, part in parts
+    )
+    with suppress(RecursionError):
+        return _html().folded(document, one_line(preview, _PREVIEW_LENGTH), visit.is_row)
+    return None
+
+
+def _parsed(value: Any) -> Any:
+    with suppress(TypeError, ValueError, RecursionError):
+        return json.loads(value)
+    return None
+
+
+def _is_key(value: Any) -> bool:
+    return isinstance(value, str) and bool(_KEY.fullmatch(value))
+
+
+def _beside(row: Any, column: str) -> Any:
+    return row[column] if column in row.keys() else None  # noqa: SIM118
+
+
+@cache
+def _drawers() -> dict[str, Callable[[Visit, Any, Any, str | None], Any]]:
+    """By the name of the column. One that returns None leaves the cell as plain text."""
+    return {
+        **{
+            column: _json
+            for table in format.tables().values()
+            for column, description in table.columns.items()
+            if description.startswith("JSON")
+        },
+        **dict.fromkeys(["status", "was"], _status),
+        **dict.fromkeys(["value", "mean", "base_value", "head_value", "pass_rate"], _score),
+        **dict.fromkeys(["run", "run_id", "base_run"], _run),
+        "passed": _verdict,
+        "key": _own_key,
+        "case": _case,
+        "case_key": _case_key,
+        "name": _case_name,
+        "case_id": _case_id,
+        "result_id": _result_id,
+        "retrieved": _retrieved,
+    }

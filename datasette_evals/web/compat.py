@@ -1,0 +1,175 @@
+"""Everything that differs between Datasette 0.65 and the 1.0 alphas.
+
+0.65 asks plugins for queries, metadata and permissions through hooks. 1.0 keeps queries and
+metadata in a database of its own, and wants permissions as SQL. Each ignores the other's hooks.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Awaitable, Callable, Collection
+from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
+
+from datasette import Forbidden, __version_info__, hookimpl
+
+from ..sqlfiles import statements
+
+if TYPE_CHECKING:  # Datasette loads plugins while `datasette.app` is still being imported.
+    from datasette.app import Datasette
+
+IS_1 = int(__version_info__[0]) >= 1
+PLUGIN = "datasette-evals"
+
+Settings = dict[str, dict[str, Any]]  # By the name of a table or a query.
+# The tables and views that an actor is denied on our account; empty if nothing is.
+Withheld = Callable[["Datasette", Any, str], Awaitable[Collection[str]]]
+
+_SQL = statements(__file__, "sql/compat.sql")
+_WHOLE_DATABASE_ACTIONS = ("execute-sql", "view-database-download")
+_GUARDED_ACTIONS = ("view-table", "view-query", *_WHOLE_DATABASE_ACTIONS)
+_installed: WeakSet[Any] = WeakSet()
+
+
+async def allows_tables(
+    datasette: Datasette, actor: Any, database: str, tables: Collection[str]
+) -> bool:
+    if IS_1:
+        # Unlike `allowed`, this leaves no verdict in the request's cache.
+        page = await datasette.allowed_resources("view-table", actor, parent=database, limit=1000)
+        return set(tables) <= {resource.child async for resource in page.all()}
+    wider = [("view-database", database), "view-instance"]
+    inherited = True
+    try:
+        await datasette.ensure_permissions(actor, wider)
+    except Forbidden:
+        inherited = False
+    for table in tables:
+        if not await datasette.permission_allowed(
+            actor, "view-table", (database, table), default=inherited
+        ):
+            return False
+    return True
+
+
+async def is_our_query(datasette: Datasette, database: str, name: str) -> bool:
+    """False where the user, or another plugin, has a query of that name."""
+    if IS_1:
+        stored = await datasette.get_query(database, name)
+        return bool(stored and stored.source == PLUGIN)
+    return PLUGIN in (await datasette.get_canned_query(database, name, None) or {})
+
+
+def users_table_settings(datasette: Datasette, database: str) -> Settings:
+    if IS_1:
+        return dict(datasette.config.get("databases", {}).get(database, {}).get("tables", {}))
+    return datasette.metadata("tables", database=database, fallback=False) or {}
+
+
+def counts_every_row(row_count: int | None) -> bool:
+    """Whether the count that a facet is given is the whole of it. 1.0 stops at 10,000."""
+    return row_count is not None and (not IS_1 or row_count <= 10_000)
+
+
+async def foreign_key_labels(
+    datasette: Datasette, actor: Any, database: str, table: str, column: str, values: list[Any]
+) -> dict[Any, Any]:
+    who = [actor] if IS_1 else []
+    labels = await datasette.expand_foreign_keys(*who, database, table, column, values)
+    return {value: label for (_, value), label in labels.items()}
+
+
+async def install(
+    datasette: Datasette, database: str, queries: Settings, tables: Callable[[], Settings]
+) -> None:
+    """Gives 1.0, once, what 0.65 asks for on every request. What the user has set stays."""
+    if not IS_1 or (served := datasette.get_database(database)) in _installed:
+        return
+    await datasette.refresh_schemas(force=True)
+    for name, query in queries.items():
+        if not await datasette.get_query(database, name) or await is_our_query(
+            datasette, database, name
+        ):
+            options = {"parameters" if key == "params" else key: query[key] for key in query}
+            await datasette.add_query(database, name, is_trusted=True, source=PLUGIN, **options)
+    for table, settings in tables().items():
+        await _install_table(datasette, database, table, settings)
+    _installed.add(served)
+
+
+async def _install_table(
+    datasette: Datasette, database: str, table: str, settings: dict[str, Any]
+) -> None:
+    description, columns = settings.pop("description", None), settings.pop("columns", {})
+    if description and "description" not in await datasette.get_resource_metadata(database, table):
+        await datasette.set_resource_metadata(database, table, "description", description)
+    for column, text in columns.items():
+        if "description" not in await datasette.get_column_metadata(database, table, column):
+            await datasette.set_column_metadata(database, table, column, "description", text)
+    configured = datasette.config.setdefault("databases", {}).setdefault(database, {})
+    tables = configured.setdefault("tables", {})
+    tables[table] = settings | tables.get(table, {})
+
+
+def query_hook(offered: Callable[[Datasette, str], Awaitable[Settings]]) -> Any:
+    @hookimpl(tryfirst=True)  # The last answer wins.
+    async def canned_queries(datasette: Datasette, database: str) -> Settings:
+        # Datasette adds the answer to the user's own dictionary, so ours are marked.
+        known = datasette.metadata("queries", database=database, fallback=False) or {}
+        return {
+            name: {**query, PLUGIN: True}
+            for name, query in (await offered(datasette, database)).items()
+            if name not in known
+        }
+
+    return canned_queries
+
+
+def metadata_hook(tables_by_database: Callable[[Datasette], dict[str, Settings]]) -> Any:
+    @hookimpl
+    def get_metadata(datasette: Datasette, key: str | None, database: str | None) -> Any:
+        # Only these look-ups read what we say. Permission checks would copy it again and again.
+        if key != "databases" and not (key is None and database):
+            return {}
+        found = tables_by_database(datasette)
+        return {"databases": {name: {"tables": tables} for name, tables in found.items()}}
+
+    return get_metadata
+
+
+def permission_hooks(withheld: Withheld) -> tuple[Any, Any]:
+    """Hooks that only ever deny: what `withheld` names, our queries, free SQL and the file."""
+
+    async def verdict(datasette: Datasette, actor: Any, action: str, resource: Any) -> bool | None:
+        database, name = (resource, "") if isinstance(resource, str) else resource
+        if action == "view-query" and not await is_our_query(datasette, database, name):
+            return None
+        names = await withheld(datasette, actor, database)
+        return False if (name in names if action == "view-table" else names) else None
+
+    @hookimpl(trylast=True)  # The last answer wins.
+    def permission_allowed(datasette: Datasette, actor: Any, action: str, resource: Any) -> Any:
+        if action in _GUARDED_ACTIONS and resource:
+            return verdict(datasette, actor, action, resource)
+        return None
+
+    @hookimpl
+    async def permission_resources_sql(datasette: Datasette, actor: Any, action: str) -> Any:
+        from datasette.permissions import PermissionSQL
+
+        if action not in _GUARDED_ACTIONS:
+            return None
+        found = {name: await withheld(datasette, actor, name) for name in datasette.databases}
+        if not (denied := {database: list(names) for database, names in found.items() if names}):
+            return None
+        kind = "databases" if action in _WHOLE_DATABASE_ACTIONS else action.removeprefix("view-")
+        return PermissionSQL(
+            sql=_SQL[f"deny_{kind}"],
+            params={
+                "evals_denied": json.dumps(denied),
+                "evals_source": PLUGIN,
+                "evals_reason": "shows the content of a table that is denied",
+            },
+        )
+
+    return permission_allowed, permission_resources_sql

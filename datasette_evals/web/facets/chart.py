@@ -1,0 +1,151 @@
+"""What all chart facets share: their source, their time limit and their links."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
+
+from datasette.database import QueryInterrupted
+from datasette.facets import Facet
+from datasette.filters import Filters
+from datasette.utils.asgi import BadRequest
+
+from .. import compat
+from ..databases import is_our_table
+from . import choices
+from .rows import SQL, Rows
+
+# A facet that nobody asked for reads no more rows than this, nor does one that ran out of time.
+MOST_ROWS = 25_000
+
+Pair = tuple[str, str]
+
+
+class ChartFacet(Facet):
+    """On a table that is not ours, it behaves as the Datasette class that it stands in for."""
+
+    type: str
+
+    async def chart(self, column: str, source: str) -> dict[str, Any]:
+        """The facet's `results`, and whatever else describes them."""
+        raise NotImplementedError
+
+    @property
+    def is_ours(self) -> bool:
+        return is_our_table(self.ds, self.database, self.table)
+
+    async def suggest(self) -> Any:
+        if not self.is_ours:
+            return await super().suggest()
+        kind = {} if self.type == "column" else {"type": self.type}
+        return [
+            {"name": name, **kind, "toggle_url": self.url(add=[self._asking_for(name)])}
+            for name in choices.offered(self.table, self.type)
+            if name not in self._wanted
+        ]
+
+    async def facet_results(self) -> Any:
+        if not self.is_ours:
+            return await self.elsewhere()
+        columns = await self.ds.get_database(self.database).table_columns(self.table)
+        facets, timed_out = [], []
+        for column, asked in self._wanted.items():
+            if column not in columns:
+                if asked:
+                    raise BadRequest(f"{self.table} has no column {column} to facet by")
+            elif (chart := await self._first_in_time(column, asked)) is None:
+                timed_out.append(column)
+            elif asked or chart["results"]:
+                facets.append(self._facet(column, asked) | chart)
+        return facets, timed_out
+
+    async def elsewhere(self) -> Any:
+        return await super().facet_results()
+
+    async def ask(self, statement: str, source: str, **parts: Any) -> list[Any]:
+        sql = SQL[statement].format(source=source, is_number=SQL["is_number"], **parts)
+        limit = self.ds.setting("facet_time_limit_ms")
+        found = await self.ds.execute(self.database, sql, self.params, custom_time_limit=limit)
+        return list(found.rows)
+
+    def bar(self, value: Any, label: Any, sums: Sequence[int], pairs: list[Pair]) -> dict[str, Any]:
+        """One result of the facet. `pairs` are the filters that select its rows."""
+        count, passed, judged = sums
+        selected = set(pairs) <= set(self._pairs)
+        return {
+            "value": value,
+            "label": label,
+            "count": count,
+            "pass_rate": passed / judged if judged else None,
+            "selected": selected,
+            "toggle_url": self.url(remove=pairs) if selected else self.url(add=pairs),
+        }
+
+    def url(self, add: Iterable[Pair] = (), remove: Iterable[Pair] = ()) -> str:
+        """The first page of this table with other arguments."""
+        gone = {*add, *remove}
+        kept = [pair for pair in self._pairs if pair not in gone and pair[0] != "_next"]
+        query = urlencode([*kept, *add])
+        return f"{self._address}?{query}" if query else self._address
+
+    async def _first_in_time(self, column: str, asked: bool) -> dict[str, Any] | None:
+        with suppress(QueryInterrupted):
+            if summary := self._rows.summary(column, self.type):
+                return await self.chart(column, summary)
+            if asked or not await self._is_large():
+                return await self.chart(column, self._rows.scan(column))
+        with suppress(QueryInterrupted):
+            if await self._is_large():
+                chart = await self.chart(column, self._rows.scan(column, MOST_ROWS))
+                return chart | {"last_rows": MOST_ROWS}
+        return None
+
+    async def _is_large(self) -> bool:
+        if compat.counts_every_row(self.row_count) and "_next" not in self.request.args:
+            return bool(self.row_count > MOST_ROWS)
+        source = self._rows.scan(self._rows.key, MOST_ROWS + 1)
+        return bool((await self.ask("count", source))[0][0] > MOST_ROWS)
+
+    def _facet(self, column: str, asked: bool) -> dict[str, Any]:
+        switch = [self._asking_for(column)]
+        narrowing = [pair for pair in self._pairs if pair[0].partition("__")[0] == column]
+        return {
+            "name": column,
+            "type": self.type,
+            "hideable": asked,
+            "truncated": False,
+            "last_rows": None,
+            "toggle_url": self.url(remove=switch) if asked else self.url(add=switch),
+            "clear_url": self.url(remove=narrowing) if narrowing else None,
+        }
+
+    def _asking_for(self, column: str) -> Pair:
+        return choices.argument(self.type), column
+
+    @cached_property
+    def _wanted(self) -> dict[str, bool]:
+        """Each column to facet by, and whether the address asks for it. Those come last."""
+        return {
+            found["config"].get("column") or found["config"]["simple"]: found["source"] == "request"
+            for found in self.get_configs()
+        }
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        return list(self.get_querystring_pairs())
+
+    @cached_property
+    def _address(self) -> str:
+        path = self.ds.urls.table(self.database, self.table, self.request.url_vars.get("format"))
+        return str(self.ds.absolute_url(self.request, path))
+
+    @cached_property
+    def _rows(self) -> Rows:
+        where = self.sql.partition(f" from {self.table} ")[2].strip()
+        filters = Filters(sorted(pair for pair in self._pairs if not pair[0].startswith("_")))
+        plain = " and ".join(filters.build_where_clauses(self.table)[0])
+        columns = frozenset(column for column, _, _ in filters.selections())
+        return Rows(self.table, where, columns if where.removeprefix("where ") == plain else None)

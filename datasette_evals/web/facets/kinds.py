@@ -1,0 +1,104 @@
+"""The chart facets: bars for categories, a histogram for numbers and a timeline for dates."""
+
+from bisect import bisect_right
+from datetime import date
+from itertools import pairwise
+from typing import Any
+
+from datasette.facets import ArrayFacet, ColumnFacet, DateFacet
+
+from .. import compat
+from ..databases import is_our_table
+from .chart import ChartFacet
+from .ranges import bin_edges, period_edges
+from .rows import SQL
+
+_NO_ROWS = (0, 0, 0)
+
+
+class _Bars(ChartFacet):
+    statement: str
+    lookup: str
+
+    async def chart(self, column: str, source: str) -> dict[str, Any]:
+        size = self.get_facet_size()
+        found = await self.ask(self.statement, source, limit=size + 1)
+        shown = [row for row in found[:size] if not isinstance(row[0], bytes)]
+        labels = await compat.foreign_key_labels(
+            self.ds, self.request.actor, self.database, self.table, column, [r[0] for r in shown]
+        )
+        bars = [
+            self.bar(value, labels.get(value, value), sums, [(column + self.lookup, str(value))])
+            for value, *sums in shown
+        ]
+        return {"chart": "bars", "results": bars, "truncated": len(found) > size}
+
+
+class ValueBars(_Bars, ColumnFacet):
+    type, statement, lookup = "column", "values", ""
+
+
+class ItemBars(_Bars, ArrayFacet):
+    type, statement, lookup = "array", "items", "__arraycontains"
+
+
+class _Ranges(ChartFacet):
+    async def elsewhere(self) -> Any:
+        return [], []
+
+
+class Histogram(_Ranges):
+    type = "histogram"
+
+    async def chart(self, column: str, source: str) -> dict[str, Any]:
+        ((low, high, whole),) = await self.ask("extent", source)
+        if low is None:
+            return {"chart": "columns", "results": []}
+        edges = [f"{edge:f}" for edge in bin_edges(low, high, bool(whole))]
+        last = len(edges) - 2
+        tests = [*enumerate(edges[1:-1]), (last, "1e999")]
+        below = " ".join(SQL["bin_below"].format(edge=edge, place=place) for place, edge in tests)
+        sums = {place: rest for place, *rest in await self.ask("bins", source, below=below)}
+        bars = []
+        for place, (start, end) in enumerate(pairwise(edges)):
+            includes_end = place == last and float(end) <= high
+            pairs = [(f"{column}__gte", start), (f"{column}__lt{'e' * includes_end}", end)]
+            label = start if start == end else f"{start} to {'' if includes_end else 'under '}{end}"
+            bar = self.bar(float(start), label, sums.get(place, _NO_ROWS), pairs)
+            bars.append(bar | {"end": float(end)})
+        return {"chart": "columns", "results": bars, "axis": [edges[0], edges[-1]]}
+
+
+class Timeline(_Ranges):
+    type = "timeline"
+
+    async def chart(self, column: str, source: str) -> dict[str, Any]:
+        days = {date.fromisoformat(day): sums for day, *sums in await self.ask("days", source)}
+        if not days:
+            return {"chart": "columns", "results": []}
+        unit, edges = period_edges(min(days), max(days))
+        totals = [list(_NO_ROWS) for _ in edges[1:]]
+        for day, sums in days.items():
+            place = bisect_right(edges, day) - 1
+            totals[place] = [sum(both) for both in zip(totals[place], sums, strict=True)]
+        bars = [
+            self.bar(
+                start,
+                start if unit == "day" else f"{unit} from {start}",
+                sums,
+                [(f"{column}__gte", start), (f"{column}__lt", end)],
+            )
+            | {"end": end}
+            for (start, end), sums in zip(pairwise(map(str, edges)), totals, strict=True)
+        ]
+        return {"chart": "columns", "results": bars, "axis": [str(min(days)), str(max(days))]}
+
+
+class QuietDateFacet(DateFacet):
+    """The timeline is offered in its place, without a scan."""
+
+    async def suggest(self) -> Any:
+        return [] if is_our_table(self.ds, self.database, self.table) else await super().suggest()
+
+
+STAND_INS = {ColumnFacet: ValueBars, ArrayFacet: ItemBars, DateFacet: QuietDateFacet}

@@ -1,0 +1,90 @@
+"""Where a facet counts: in the summaries written at import if they can answer, else in the rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ...sqlfiles import identifier, statements
+from ...store import format
+
+SQL = statements(__file__, "rows.sql")
+
+_BY_STATUS = ("status = 'passed'", "status in ('passed', 'failed', 'errored')")
+_BY_VERDICT = ("passed is 1", "passed is not null")
+_BY_TOTALS = ("passed", "passed + failed + errored")
+# How many of what a row stands for passed, and how many had a verdict.
+_OUTCOMES = {
+    **dict.fromkeys(["results", "flat_results"], _BY_STATUS),
+    **dict.fromkeys(["scores", "flat_scores"], _BY_VERDICT),
+    **dict.fromkeys(["runs", "flat_runs", "run_variants", "run_groups"], _BY_TOTALS),
+    "run_metrics": ("passed", "passed + failed"),
+}
+_STATUS_COLUMNS = {"run_id", "variant", "provider", "model", "status"}
+_SUMMARIES = {
+    "results": {"by_status": _STATUS_COLUMNS},
+    "scores": {"by_metric": {"metric", "passed"}},
+    "flat_results": {
+        "by_status": _STATUS_COLUMNS,
+        "by_directory": {"run_id", "directory"},
+        "by_tag": {"run_id", "tags"},
+    },
+    "flat_scores": {"by_metric": {"run_id", "variant", "provider", "metric", "passed"}},
+}
+_RUN_COLUMNS = {"run", "suite", "label", "started_at", "tool", "git_commit", "git_branch"}
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows that a table page's filters select."""
+
+    table: str
+    where: str  # With the keyword, or empty.
+    filtered_on: frozenset[str] | None  # None if more than plain filters applies, such as search.
+
+    @property
+    def key(self) -> str:
+        return "rowid" if self.table in format.tables() else "id"
+
+    def scan(self, column: str, last: int | None = None) -> str:
+        """All of them, or the last so many."""
+        passed, judged = _OUTCOMES.get(self.table, ("0", "0"))
+        return SQL["scan"].format(
+            column=identifier(column),
+            passed=passed,
+            judged=judged,
+            table=self.table,
+            where=self.where,
+            order=SQL["last_first"].format(key=self.key) if last else "",
+            limit=last or -1,  # A limit also has SQLite work out `value` once a row.
+        )
+
+    def summary(self, column: str, kind: str) -> str | None:
+        if self.filtered_on is None:
+            return None
+        needed = {column, *self.filtered_on}
+        for name, columns in _SUMMARIES.get(self.table, {}).items():
+            of_runs = needed - columns
+            if self._fits(name, column, kind) and self._runs_have(of_runs):
+                return SQL["summary"].format(
+                    column=identifier(column),
+                    summary=_with_runs(SQL[name], of_runs),
+                    table=self.table,
+                    where=self.where,
+                )
+        return None
+
+    def _fits(self, summary: str, column: str, kind: str) -> bool:
+        """A result is in no group or in several, so those summaries can only count groups."""
+        if summary == "by_tag":
+            return (column, kind) == ("tags", "array") and "tags" not in (self.filtered_on or ())
+        return summary != "by_directory" or column == "directory"
+
+    def _runs_have(self, columns: set[str]) -> bool:
+        return all(
+            self.table.startswith("flat_") and (name in _RUN_COLUMNS or name.startswith("param_"))
+            for name in columns
+        )
+
+
+def _with_runs(summary: str, columns: Iterable[str]) -> str:
+    listed = ", ".join(f"flat_runs.{identifier(column)}" for column in sorted(columns))
+    return SQL["with_runs"].format(summary=summary, columns=listed) if listed else summary

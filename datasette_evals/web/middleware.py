@@ -1,0 +1,145 @@
+"""Finds out what a request is for, and makes the changes for which Datasette has no hook."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, unquote
+
+from datasette import hookimpl
+from datasette.utils import tilde_decode
+
+from ..queries import canned_queries
+from ..store import views
+from . import canned, compat, key_filters, metadata
+from .csv_safety import without_formulas
+from .databases import contents
+from .visit import Visit, current, visit_of
+
+if TYPE_CHECKING:
+    from datasette.app import Datasette
+
+Message = dict[str, Any]
+Send = Callable[[Message], Awaitable[None]]
+App = Callable[[Message, Any, Send], Awaitable[None]]
+
+_ADDRESS = re.compile(
+    r"/(?P<route>[^/.]*)(?:/(?P<name>[^/.]+))?(?P<rest>/.*?)?(?:\.(?P<format>\w+))?"
+)
+
+
+@hookimpl(tryfirst=True)  # Innermost, so that no other plugin has compressed the response yet.
+def asgi_wrapper(datasette: Datasette) -> Callable[[App], App]:
+    def wrap(app: App) -> App:
+        async def serve(scope: Message, receive: Any, send: Send) -> None:
+            visit = Visit(datasette)
+            token = current.set(visit)
+            try:
+                if scope["type"] == "http":
+                    scope, send = await _prepare(visit, scope, send)
+                await app(scope, receive, send)
+            finally:
+                current.reset(token)
+
+        return serve
+
+    return wrap
+
+
+@hookimpl
+def actor_from_request(datasette: Datasette, request: Any) -> None:
+    """Names no actor. It is the one hook that is given the request before every view."""
+    visit_of(datasette).request = request
+
+
+async def _prepare(visit: Visit, scope: Message, send: Send) -> tuple[Message, Send]:
+    datasette, base_url = visit.datasette, visit.datasette.setting("base_url")
+    path = (scope.get("raw_path") or scope["path"].encode()).decode("latin-1").partition("?")[0]
+    if path.startswith(base_url):
+        path = path[len(base_url) - 1 :]
+    address = _ADDRESS.fullmatch(path)
+    if not address or path.startswith("/-/static"):
+        return scope, send
+    routes = {served.route: name for name, served in datasette.databases.items()}
+    database = routes.get(tilde_decode(address["route"]))
+    for name in [database] if database else routes.values():
+        await _introduce(datasette, name)
+    if not database or not (found := await contents(datasette, database)).version:
+        return scope, send
+
+    visit.database, visit.name = database, address["name"] and tilde_decode(address["name"])
+    visit.is_row = bool(address["rest"]) and visit.name != "-"
+    if visit.name != "-" and not path.startswith(base_url):
+        # Datasette adds base_url to the requested path in its links, even if that has it already.
+        scope = {**scope, "path": unquote(path), "raw_path": path.encode("latin-1")}
+    if found.is_ours and visit.name in views.NAMES:
+        query = await key_filters.with_rare_keys_moved(visit, scope["query_string"])
+        scope = {**scope, "query_string": query}
+    if visit.name in canned_queries() and visit.name not in found.kinds and not visit.is_row:
+        await _check_query(visit, database, visit.name, scope["query_string"])
+    if visit.problem:
+        return scope, _refusing(send, visit, address["format"])
+    return scope, _guarding_csv(send) if address["format"] == "csv" else send
+
+
+async def _introduce(datasette: Datasette, database: str) -> None:
+    found = await contents(datasette, database)
+    if found.is_ours:
+        queries = await canned.offered(datasette, database)
+        tables = partial(metadata.table_settings, datasette, database, found)
+        await compat.install(datasette, database, queries, tables)
+
+
+async def _check_query(visit: Visit, database: str, name: str, query_string: bytes) -> None:
+    datasette = visit.datasette
+    visit.is_our_query = await compat.is_our_query(datasette, database, name)
+    if visit.is_our_query:
+        # Of a parameter that is given twice, Datasette takes the first.
+        pairs = parse_qsl(query_string.decode("latin-1"), keep_blank_values=True)
+        visit.problem = await canned.parameter_problem(datasette, database, name, dict(pairs[::-1]))
+    else:
+        visit.problem = await canned.upgrade_advice(datasette, database)
+
+
+def _refusing(send: Send, visit: Visit, format: str | None) -> Send:
+    """Turns Datasette's answer into a 400 that says why, unless it has denied the visitor.
+
+    The problem names runs and suites, and only Datasette knows who is asking.
+    """
+    answered = (200, 400) if visit.is_our_query else (404,)
+    replaced = False
+
+    async def refuse(message: Message) -> None:
+        nonlocal replaced
+        if message.get("status") not in answered:
+            if not replaced:
+                await send(message)
+            return
+        headers = {bytes(name).lower(): value for name, value in message["headers"]}
+        if visit.is_our_query and not format:  # The page shows the problem above its form.
+            await send({**message, "status": 400})
+            return
+        body, kind = str(visit.problem), "text/plain"
+        if format == "json":
+            body, kind = json.dumps({"ok": False, "error": body, "status": 400}), "application/json"
+        headers.pop(b"content-disposition", None)
+        headers.pop(b"content-length", None)
+        headers[b"content-type"] = f"{kind}; charset=utf-8".encode()
+        replaced = True
+        await send({**message, "status": 400, "headers": list(headers.items())})
+        await send({"type": "http.response.body", "body": body.encode()})
+
+    return refuse
+
+
+def _guarding_csv(send: Send) -> Send:
+    async def guard(message: Message) -> None:
+        # Datasette sends each row of a streamed response as a message of its own.
+        if message.get("more_body"):
+            message = {**message, "body": without_formulas(message["body"].decode()).encode()}
+        await send(message)
+
+    return guard

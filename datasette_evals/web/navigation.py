@@ -1,0 +1,122 @@
+"""What our additions to Datasette's templates show: the way to our pages, queries and keys."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
+
+from datasette import Request, hookimpl
+from datasette.utils import path_with_added_args, path_with_removed_args
+
+from .. import links
+from ..queries import canned_queries
+from ..store import views
+from ..store.json_keys import MAX_COLUMNS
+from ..text import percent
+from . import canned, compat, key_filters
+from .access import is_ours, may_view
+from .databases import contents, is_public
+from .facets.choices import argument
+from .metadata import VIEW_DESCRIPTIONS
+from .visit import Visit, visit_of
+
+if TYPE_CHECKING:
+    from datasette.app import Datasette
+
+_PAGES = {
+    "Overview": links.OVERVIEW,
+    "Compare runs": links.compare(None, None),
+    "Search": links.search(),
+}
+_MOST_RARE_KEYS = 1000  # In the list of columns to filter on. An address can name any key.
+
+
+@hookimpl
+def database_actions(datasette: Datasette, actor: Any, database: str) -> Any:
+    async def overview() -> list[dict[str, str]]:
+        pages = await _pages(datasette, actor, database)
+        return [{"href": pages["Overview"], "label": "Evals overview"}] if pages else []
+
+    return overview
+
+
+@hookimpl
+def extra_template_vars(datasette: Datasette, request: Request, view_name: str | None) -> Any:
+    visit = visit_of(datasette)
+
+    async def of_front_page() -> dict[str, Any]:
+        actor = request.actor
+        return {
+            "evals_sites": {
+                name: {
+                    "pages": await _pages(datasette, actor, name),
+                    "advice": await canned.upgrade_advice(datasette, name),
+                }
+                for name in datasette.databases
+            }
+        }
+
+    async def of_database() -> dict[str, Any]:
+        return {"evals": await _additions(visit, str(visit.database), request)}
+
+    if view_name == "index":
+        return of_front_page
+    return of_database if visit.database and view_name in ("database", "table", "row") else {}
+
+
+async def _pages(datasette: Datasette, actor: Any, database: str) -> dict[str, str]:
+    if not (await is_ours(datasette, database) and await may_view(datasette, actor, database)):
+        return {}
+    return {label: datasette.urls.database(database) + path for label, path in _PAGES.items()}
+
+
+async def _additions(visit: Visit, database: str, request: Request) -> dict[str, Any]:
+    datasette = visit.datasette
+    found = await contents(datasette, database)
+    additions: dict[str, Any] = {
+        "pages": await _pages(datasette, request.actor, database),
+        "advice": await canned.upgrade_advice(datasette, database),
+        "is_our_table": found.is_ours and is_public(visit.name),
+        "is_our_query": visit.is_our_query,
+        "problem": visit.problem,
+        "percent": percent,
+        "listed_elsewhere": found.our_names if found.is_ours else (),
+    }
+    if additions["pages"] and not visit.name and "sql" not in request.args:
+        ours = [
+            query
+            for query in canned_queries().values()
+            if await compat.is_our_query(datasette, database, query.name)
+        ]
+        topics = {topic: list(queries) for topic, queries in groupby(ours, lambda q: q.topic)}
+        names = [query.name for query in ours]
+        additions |= {"topics": topics, "query_names": names, "views": VIEW_DESCRIPTIONS}
+    if found.is_ours and visit.name in views.NAMES:
+        additions |= await _keys(datasette, database, visit.name, request)
+    return additions
+
+
+async def _keys(datasette: Datasette, database: str, view: str, request: Request) -> dict[str, Any]:
+    keys = await key_filters.keys_of(datasette, database, view)
+    here = datasette.urls.table(database, view)
+
+    def facet_url(kind: str, column: str) -> str:
+        return str(path_with_added_args(request, {argument(kind): column, "_next": None}, here))
+
+    return {
+        "unpacked": [
+            {
+                "key": key,
+                "bars": facet_url("column", key.column),
+                "histogram": key.numeric and facet_url("histogram", key.column),
+            }
+            for key in keys
+            if key.unpacked
+        ],
+        "rare": [key.column for key in keys if not key.unpacked][:_MOST_RARE_KEYS],
+        "most_columns": MAX_COLUMNS,
+        "key_filters": {
+            text: path_with_removed_args(request, {key_filters.ARGUMENT: text}, here)
+            for text in request.args.getlist(key_filters.ARGUMENT)
+        },
+    }

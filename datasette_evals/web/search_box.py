@@ -1,0 +1,65 @@
+"""Makes the search box of Datasette's table page read a query as our own search does."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+from datasette import Request, hookimpl
+
+from ..analysis.search import matching_ids
+from ..analysis.search_terms import Query
+from ..sqlfiles import statements
+from ..store.format import SEARCHED
+from .access import ensure_may_view
+from .databases import is_our_table
+
+if TYPE_CHECKING:
+    from datasette.app import Datasette
+
+_SQL = statements(__file__, "sql/filters.sql")
+_INDEXED_TABLE = {
+    **{table: table for table in SEARCHED},
+    "flat_results": "results",
+    "flat_scores": "scores",
+}
+
+
+@hookimpl(specname="filters_from_request", hookwrapper=True)
+def replace_search(
+    datasette: Datasette, request: Request, database: str, table: str
+) -> Generator[None, Any, None]:
+    outcome = yield
+    if not is_our_table(datasette, database, table):
+        return
+    filters = outcome.get_result()
+    if "_fts_table" in request.args:  # It would ask one table's index through another table.
+        outcome.force_result([ensure_may_view(datasette, request.actor, database), *filters])
+    elif table in _INDEXED_TABLE and not _wants_fts_syntax(request, table):
+        others = [found for found in filters if not _is_datasettes_search(found)]
+        outcome.force_result([*others, _search(table, request.args.get("_search", "").strip())])
+
+
+def _wants_fts_syntax(request: Request, table: str) -> bool:
+    by_column = any(name.startswith("_search_") for name in request.args)
+    return table in SEARCHED and (by_column or request.args.get("_searchmode") == "raw")
+
+
+def _is_datasettes_search(found: Any) -> bool:
+    return getattr(found, "__qualname__", "").startswith("search_filters.")
+
+
+def _search(table: str, typed: str) -> Any:
+    from datasette.filters import FilterArguments  # Importing it loads the plugins.
+
+    context = {"supports_search": True, "search": typed}
+    if not typed:
+        return FilterArguments([], extra_context=context)
+    condition, values = "false", dict[str, Any]()
+    if (query := Query.parse(typed)).terms:
+        ids, values = matching_ids(_INDEXED_TABLE[table], query)
+        if table == "flat_results":
+            of_cases = _SQL["of_found_cases"].format(ids=matching_ids("cases", query)[0])
+            ids = f"{ids} union all {of_cases}"
+        condition = _SQL["found"].format(ids=ids)
+    return FilterArguments([condition], values, [f'search matches "{typed}"'], context)

@@ -1,0 +1,45 @@
+"""The request being served, for the hooks that Datasette does not tell about it."""
+
+from __future__ import annotations
+
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from datasette.app import Datasette
+
+    from .databases import Contents
+
+
+@dataclass
+class Visit:
+    """What has been looked up is kept for this one request, and no longer."""
+
+    datasette: Datasette
+    database: str | None = None
+    name: str | None = None  # Of the table, view or query in the address.
+    is_row: bool = False
+    is_our_query: bool = False
+    problem: str | None = None  # Why the query cannot be answered.
+    contents: dict[str, Contents] = field(default_factory=dict)
+    verdicts: dict[tuple[str, str], bool] = field(default_factory=dict)
+    request: Any = None  # Datasette adds the actor to it before any view runs.
+    results: dict[int, Any] = field(default_factory=dict)
+    clip: int = 0  # Characters of a text that a list shows.
+    database_url: str = ""
+
+    @property
+    def sees_everything(self) -> bool:
+        """Whether this request's actor has been found to be allowed all of our tables."""
+        actor = self.request and self.request.actor
+        return self.verdicts.get((repr(actor), self.database or ""), False)
+
+
+current: ContextVar[Visit | None] = ContextVar("visit", default=None)
+
+
+def visit_of(datasette: Datasette) -> Visit:
+    """Outside a request, a visit that is forgotten at once."""
+    visit = current.get()
+    return visit if visit and visit.datasette is datasette else Visit(datasette)
