@@ -1,5 +1,77 @@
 """The `datasette publish static` command."""
 
+from pathlib import Path
+
 import click
 
-static = click.Command("static", hidden=True)
+from ..errors import WrongUsage
+from .console import explained_errors, say
+from .parameters import DATABASE
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("path", metavar="DATABASE", type=DATABASE)
+@click.option(
+    "--output",
+    "-o",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write: a new or empty one, or a site that this command wrote.",
+)
+@click.option(
+    "--metadata",
+    "-m",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Datasette metadata, as JSON or YAML.",
+)
+@click.option("--template-dir", type=_FOLDER, help="A folder of custom templates.")
+@click.option("--title", help="The site's title.")
+@click.option("--suite", "suites", multiple=True, help="Publish only this suite. Can be repeated.")
+@click.option(
+    "--last", type=click.IntRange(1), metavar="N", help="Publish each suite's newest N runs."
+)
+@click.option(
+    "--with-baselines", is_flag=True, help="With --last, publish those runs' baselines as well."
+)
+@click.option(
+    "--runtime",
+    type=_FOLDER,
+    help="Copy Pyodide from this folder into the site, which then contacts no other host.",
+)
+def static(
+    path: Path,
+    output: Path,
+    metadata: Path | None,
+    template_dir: Path | None,
+    title: str | None,
+    suites: tuple[str, ...],
+    last: int | None,
+    with_baselines: bool,
+    runtime: Path | None,
+) -> None:
+    """Write a datasette-evals database as a site for any static host.
+
+    Anyone who can open the site can read everything in the runs that it holds.
+    """
+    with explained_errors(output):
+        _refuse_datasette_1()
+        from ..publish import site, summary
+        from ..publish.contents import Choice
+
+        choice = Choice(suites, last, with_baselines)
+        request = site.Request(path, output, choice, metadata, template_dir, title, runtime)
+        for line in summary.lines(request, site.publish(request)):
+            say(line)
+
+
+def _refuse_datasette_1() -> None:
+    from datasette.version import __version__
+
+    if not __version__.startswith("0."):
+        raise WrongUsage(
+            f"Datasette {__version__} needs compiled packages, which a static site cannot ship. "
+            'Publish from an environment with Datasette 0.65: pip install "datasette<1". The same '
+            "database works with both."
+        )

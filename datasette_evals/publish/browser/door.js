@@ -1,0 +1,16 @@
+// Starts every index.html. The host chose that file by path alone, without the query string.
+{
+  const { door, build } = document.currentScript.dataset;
+  const folder = location.origin + location.pathname.replace(/(\/index\.html|\/)?$/, "/");
+  const root = new URL("./" + door.replace(/[^/]+/g, ".."), folder).href;
+  // Relative links need the slash, and some hosts change the case of a path.
+  history.replaceState(history.state, "", root + door + location.search + location.hash);
+  // The rest of this file answers the bare path, so with a query it must never be parsed as HTML.
+  if (build && location.search) document.write("<plaintext hidden>");
+  const manifest = fetch(`${root}-/site/manifest.bin`, { cache: "no-cache" });
+  const template = document.getElementById("site-notice");
+  Promise.all(["site", "notice"].map((name) => import(`${root}-/site/${name}.js`))).then(
+    ([{ start }, { Notice }]) =>
+      start(root, manifest, location.search ? "" : build, new Notice(template, root)),
+  );
+}

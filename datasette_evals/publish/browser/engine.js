@@ -1,0 +1,37 @@
+// Starts the worker that runs Datasette when it is first asked, and keeps it for the next question.
+
+const pending = new Map();
+let worker, workerBuild;
+let lastId = 0;
+
+export function ask(root, build, method, address, onProgress) {
+  if (build !== workerBuild) {
+    stop("The site was published again in the meantime.");
+    begin(root, build);
+  }
+  return new Promise((resolve, reject) => {
+    pending.set(++lastId, { resolve, reject, onProgress });
+    worker.postMessage({ id: lastId, method, address });
+  });
+}
+
+function begin(root, build) {
+  workerBuild = build;
+  const script = new URL(`worker.js?${new URLSearchParams({ root, build })}`, import.meta.url);
+  worker = new Worker(script, { type: "module" });
+  worker.onerror = (event) => stop(`Datasette stopped: ${event.message ?? "its script is missing"}.`);
+  worker.onmessage = ({ data: { id, answer, progress, failure } }) => {
+    if (failure) return stop(failure);
+    if (progress) return pending.forEach(({ onProgress }) => onProgress(...progress));
+    pending.get(id).resolve(answer);
+    pending.delete(id);
+  };
+}
+
+// The next question starts a new worker.
+function stop(reason) {
+  worker?.terminate();
+  worker = workerBuild = undefined;
+  pending.forEach(({ reject }) => reject(Object.assign(new Error(reason), { inEngine: true })));
+  pending.clear();
+}

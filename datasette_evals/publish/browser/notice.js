@@ -1,0 +1,37 @@
+// The box that shows progress and failures. Its shadow root keeps the page's styles out.
+
+export class Notice {
+  #host = document.createElement("aside");
+  #box;
+
+  constructor(template, root) {
+    const shadow = this.#host.attachShadow({ mode: "open" });
+    shadow.append(template.content.cloneNode(true));
+    this.#box = shadow.querySelector("div");
+    this.#box.querySelector("[rel=home]").href = root;
+  }
+
+  // Without a fraction, the bar shows only that work is going on.
+  busy(title, text = "", fraction = undefined) {
+    this.#show("busy", title, text);
+    const bar = this.#box.querySelector("progress");
+    if (fraction === undefined) bar.removeAttribute("value");
+    else bar.value = fraction;
+  }
+
+  end(kind, title, text, again) {
+    this.#show(kind, title, text);
+    this.#box.querySelector("[rel=alternate]").href = again.href.split("#")[0];
+  }
+
+  hide() {
+    this.#host.remove();
+  }
+
+  #show(kind, title, text) {
+    this.#box.className = kind;
+    this.#box.querySelector("strong").textContent = title;
+    this.#box.querySelector("p").textContent = text;
+    if (!this.#host.isConnected) document.documentElement.append(this.#host);
+  }
+}

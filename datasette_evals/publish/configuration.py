@@ -1,0 +1,75 @@
+"""Reads the metadata and templates that a site may hold."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from datasette.utils import BadMetadataError, actor_matches_allow, parse_metadata
+
+from ..errors import WrongUsage
+
+_RULES = ("allow", "allow_sql")
+_TEMPLATE_SUFFIXES = {".html", ".css", ".js", ".svg"}
+
+
+def public_metadata(path: Path | None, database: str, title: str | None) -> dict[str, Any]:
+    """What the file says about this database, less plugins' settings, which is where secrets go."""
+    metadata = _read(path) if path else {}
+    databases = _mapping(metadata.get("databases"), "databases")
+    metadata["databases"] = {database: _mapping(databases.get(database), database)}
+    for place, block in _blocks(metadata, database):
+        block.pop("plugins", None)
+        for rule in _RULES:
+            if not _admits_everyone(block.pop(rule, None)):
+                raise WrongUsage(
+                    f"{path} has an `{rule}` rule for {place}, and a static host cannot enforce "
+                    "one: every visitor gets the whole database. Serve it with Datasette instead, "
+                    "or publish it with metadata that has no such rule."
+                )
+    return metadata | ({"title": title} if title else {})
+
+
+def templates(folder: Path | None) -> dict[str, str]:
+    """Templates and what they can include. Anything else in the folder stays private."""
+    found = {}
+    for path in sorted(folder.rglob("*")) if folder else []:
+        name = path.relative_to(folder or "").as_posix()
+        if path.suffix in _TEMPLATE_SUFFIXES and path.is_file() and "/." not in f"/{name}":
+            found[name] = _text(path)
+    return found
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise WrongUsage(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        parsed = parse_metadata(_text(path))
+    except BadMetadataError:
+        raise WrongUsage(f"{path} is neither JSON nor YAML. Check its syntax.") from None
+    # As JSON, which is how it reaches the browser. YAML also has dates, and shares its aliases.
+    return _mapping(json.loads(json.dumps(parsed, default=str)), "the top level")
+
+
+def _mapping(value: Any, place: str) -> dict[str, Any]:
+    if value is not None and not isinstance(value, dict):
+        raise WrongUsage(f"In the metadata, {place} must hold keys with values.")
+    return value or {}
+
+
+def _blocks(metadata: dict[str, Any], database: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each part of the metadata that can hold rules or plugins' settings."""
+    for place, block in (("the instance", metadata), (database, metadata["databases"][database])):
+        yield place, block
+        for kind in ("tables", "queries"):
+            items = _mapping(block.get(kind), kind).items()
+            yield from ((name, item) for name, item in items if isinstance(item, dict))
+
+
+def _admits_everyone(rule: Any) -> bool:
+    return isinstance(rule, dict | bool | None) and actor_matches_allow(None, rule)

@@ -1,0 +1,137 @@
+"""Copies the runs that become public into a new database, which holds nothing else."""
+
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..analysis.baseline import baseline_history, choose_baseline
+from ..analysis.flakiness import flaky_before
+from ..analysis.pins import Pin, store_pin
+from ..analysis.runs import Run, runs_where
+from ..analysis.selection import check_suite
+from ..errors import WrongUsage
+from ..sqlfiles import statements
+from ..store import database, merge
+from ..text import counted
+
+# Chromium holds the database in one array, and refuses an array of 2 GiB.
+MOST_BYTES = 1_000_000_000
+
+_SQL = statements(__file__, "publish.sql")
+
+
+@dataclass(frozen=True)
+class Choice:
+    suites: tuple[str, ...] = ()
+    last: int | None = None  # Of each suite.
+    with_baselines: bool = False
+
+
+@dataclass(frozen=True)
+class Contents:
+    runs: list[Run]  # Newest first.
+    runs_left_out: int
+    baselines_left_out: int
+    earlier_keys: set[str]  # Of the runs that an earlier site with this choice may have held.
+    own_tables: list[str]  # The user's tables and views, which are not copied.
+
+
+def copy_public_runs(source: Path, target: Path, choice: Choice) -> Contents:
+    while True:
+        with database.reading(source) as whole:
+            every = list(runs_where(whole, "true"))
+            kept = _chosen(whole, every, choice)
+            merge.copy_runs(source, target, [run.id for run in kept])
+            with closing(sqlite3.connect(target)) as copy:
+                # The copy saw a later moment than `whole`. An import may have changed a run since.
+                if _without_ids(list(runs_where(copy, "true"))) == _without_ids(kept):
+                    with copy:
+                        pins = _pin(whole, copy, kept)
+                    copy.execute(_SQL["one_file"])
+                    _refuse_too_large(target.stat().st_size, kept)
+                    return Contents(
+                        runs=kept,
+                        runs_left_out=len(every) - len(kept),
+                        baselines_left_out=sum(pin.base_is_left_out for pin in pins),
+                        earlier_keys=_earlier_keys(whole, every, choice),
+                        own_tables=sorted(_names(whole, "tables") - _names(copy, "tables")),
+                    )
+        target.unlink()
+
+
+def _chosen(conn: sqlite3.Connection, newest_first: list[Run], choice: Choice) -> list[Run]:
+    for suite in choice.suites:
+        check_suite(conn, suite)
+    allowed = [run for run in newest_first if _is_in_suites(run, choice)]
+    seen: Counter[str] = Counter()
+    kept = set()
+    for run in allowed:
+        seen[run.suite] += 1
+        if choice.last is None or seen[run.suite] <= choice.last:
+            kept.add(run)
+    if choice.with_baselines:
+        kept |= {base for run in kept if (base := choose_baseline(conn, run).run)}
+    return [run for run in allowed if run in kept]
+
+
+def _is_in_suites(run: Run, choice: Choice) -> bool:
+    return not choice.suites or run.suite in choice.suites
+
+
+def _without_ids(runs: list[Run]) -> set[Run]:
+    return {replace(run, id=0) for run in runs}
+
+
+def _pin(whole: sqlite3.Connection, copy: sqlite3.Connection, kept: list[Run]) -> list[Pin]:
+    """Pins each run that the copy, on its own, would judge differently."""
+    copied = {run.key: run for run in runs_where(copy, "true")}
+    if len(copied) == whole.execute(_SQL["run_count"]).fetchone()[0]:
+        return []
+    public_cases = _names(copy, "case_keys")
+    pins = []
+    for run in kept:
+        if _grounds(whole, run) != _grounds(copy, copied[run.key]):
+            baseline = choose_baseline(whole, run)
+            flaky = frozenset(
+                (case, variant)
+                for case, variant in flaky_before(whole, run)
+                if case in public_cases and (variant or "") in run.variants
+            )
+            if baseline.run and baseline.run.key not in copied:
+                pins.append(Pin(None, True, "it was left out of this site", flaky))
+            else:
+                pins.append(Pin(_key(baseline.run), False, baseline.why, flaky))
+            store_pin(copy, run, pins[-1])
+    return pins
+
+
+def _grounds(conn: sqlite3.Connection, head: Run) -> tuple[str, list[str | None]]:
+    baseline = choose_baseline(conn, head)
+    return baseline.why, list(map(_key, (baseline.run, *baseline_history(conn, head))))
+
+
+def _key(run: Run | None) -> str | None:
+    return run.key if run else None
+
+
+def _earlier_keys(conn: sqlite3.Connection, every: list[Run], choice: Choice) -> set[str]:
+    allowed = {run.id for run in every if _is_in_suites(run, choice)}
+    keys = {key for key, run_id in conn.execute(_SQL["run_keys"]) if run_id in allowed}
+    return keys | _names(conn, "pruned_keys")
+
+
+def _names(conn: sqlite3.Connection, statement: str) -> set[str]:
+    return {name for (name,) in conn.execute(_SQL[statement])}
+
+
+def _refuse_too_large(size: int, runs: list[Run]) -> None:
+    if size > MOST_BYTES:
+        longest = max(Counter(run.suite for run in runs).values())
+        fitting = max(1, int(longest * 0.9 * MOST_BYTES / size))
+        raise WrongUsage(
+            f"The {counted(len(runs), 'run')} to publish take {size / 1e6:,.0f} MB, and a site can "
+            f"hold {MOST_BYTES / 1e6:,.0f} MB, because a visitor's browser loads them all. Publish "
+            f"fewer, with --last {fitting} or with --suite."
+        )

@@ -1,0 +1,34 @@
+"""The little HTML that a static site adds to Datasette's pages."""
+
+import base64
+import re
+from pathlib import Path
+
+from datasette.app import FAVICON_PATH
+from jinja2 import Environment, FileSystemLoader
+
+from .addresses import way_to_root
+
+_HERE = Path(__file__).parent
+_TEMPLATES = Environment(
+    loader=FileSystemLoader([_HERE / "templates", _HERE / "browser"]), autoescape=True
+)
+_TEMPLATES.globals["icon"] = base64.b64encode(FAVICON_PATH.read_bytes()).decode()
+_START = re.compile(r"(\s*(<!doctype[^>]*>|<!--.*?-->|<(html|head)\b[^>]*>))*", re.I | re.DOTALL)
+_SCRIPT = r"<script [^>]*src=\"[^\"]*({})[^>]*></script>"
+_CHART_SCRIPT = re.compile(_SCRIPT.format("datasette[-_]vega/"))
+_EDITOR_SCRIPT = re.compile(_SCRIPT.format("/-/static/(codemirror|cm-resize)"))
+
+
+def render(template: str, address: str, **context: object) -> str:
+    return _TEMPLATES.get_template(template).render(root=way_to_root(address), **context)
+
+
+def at_start_of_head(page: str, addition: str) -> str:
+    return _START.sub(lambda start: start[0] + addition, page, count=1)
+
+
+def lightened(page: str) -> str:
+    """Drops a megabyte of scripts that a ready-made page has no use for."""
+    page = _CHART_SCRIPT.sub("", page)
+    return page if 'id="sql-editor"' in page else _EDITOR_SCRIPT.sub("", page)

@@ -1,0 +1,70 @@
+"""Decides which paths get a door, and which pages are drawn in advance."""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import Any
+
+from datasette.utils import tilde_encode
+
+from .. import links
+from ..analysis.comparison import Comparison
+from ..analysis.runs import runs_where
+from ..analysis.selection import newest_job, select_pairs
+from ..queries import canned_queries
+from ..reports.comment import linked_paths
+from ..sqlfiles import statements
+from . import addresses
+
+DRAWN_RUNS = 500  # The newest runs whose page and comparison are ready-made.
+COMMENTED_RUNS = 10  # The newest runs for which all that a comment links to is, too.
+
+_SQL = statements(__file__, "publish.sql")
+_PAGES = (
+    links.OVERVIEW,
+    links.compare(None, None),
+    links.case(""),
+    links.result("", "", None, 1),
+    links.search(),
+)
+
+
+def database_path(name: str) -> str:
+    return f"/{tilde_encode(name)}"
+
+
+def doors(
+    conn: sqlite3.Connection, name: str, metadata: dict[str, Any], templates: Iterable[str]
+) -> list[str]:
+    database = database_path(name)
+    tables = [table for (table,) in conn.execute(_SQL["tables"])]
+    queries = [*canned_queries(), *(metadata["databases"][name].get("queries") or {})]
+    data = [database, *(f"{database}/{tilde_encode(item)}" for item in (*tables, *queries))]
+    pages = [*_PAGES, *(links.run(key) for key, _ in conn.execute(_SQL["run_keys"]))]
+    custom_pages = [
+        template.removeprefix("pages").removesuffix(".html")
+        for template in templates
+        if template.startswith("pages/") and template.endswith(".html")
+    ]
+    return addresses.portable(
+        [
+            "/",
+            addresses.SHARED_DOOR,
+            *(path + format for path in data for format in ("", ".json", ".csv")),
+            *(database + page for page in pages),
+            *custom_pages,
+        ]
+    )
+
+
+def ready_made(conn: sqlite3.Connection, name: str) -> list[str]:
+    runs = list(runs_where(conn, "true"))[:DRAWN_RUNS]
+    commented = {*runs[:COMMENTED_RUNS], *newest_job(conn)}
+    paths = ["", links.OVERVIEW]
+    for run in runs:
+        (pair,) = select_pairs(conn, head=run.key)
+        paths.append(links.run(run.key))
+        if pair.base:
+            paths.append(links.compare(pair.base.key, run.key))
+        if run in commented:
+            paths += linked_paths(Comparison(conn, pair))
+    return ["/", *(database_path(name) + path for path in dict.fromkeys(paths))]

@@ -1,0 +1,23 @@
+-- name: one_file
+pragma journal_mode = delete;
+
+-- name: run_count
+select count(*) from runs;
+
+-- name: run_keys
+select key, run_id from _run_keys;
+
+-- name: pruned_keys
+select key from _pruned;
+
+-- name: case_keys
+select key from cases;
+
+-- name: tables
+select name from sqlite_master where type in ('table', 'view') and name not like 'sqlite%';
+
+-- name: stored_tables
+select name from sqlite_master where type = 'table';
+
+-- name: count
+select count(*) from {};

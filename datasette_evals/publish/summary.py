@@ -1,0 +1,54 @@
+"""Says what a publish made public."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from ..text import counted, one_line
+from . import folder, runtime
+from .site import Published, Request
+
+
+def lines(request: Request, published: Published) -> Iterator[str]:
+    return map(_printable, _lines(request, published))
+
+
+def _printable(line: str) -> str:
+    return ("  " if line.startswith(" ") else "") + one_line(line)
+
+
+def _lines(request: Request, published: Published) -> Iterator[str]:
+    contents = published.contents
+    sizes = [path.stat().st_size for path in request.output.rglob("*") if path.is_file()]
+    yield (
+        f"Wrote {request.output}: {counted(len(sizes), 'file')}, {sum(sizes) / 1e6:,.1f} MB, "
+        f"{counted(published.ready_made, 'ready-made page')}."
+    )
+    yield "Anyone who can open the site can read:"
+    by_suite = sorted(contents.runs, key=lambda run: (run.suite, run.sort_key))
+    for suite, of_suite in groupby(by_suite, lambda run: run.suite):
+        runs = list(of_suite)
+        days = dict.fromkeys(run.started_at[:10] for run in (runs[0], runs[-1]))
+        results = counted(sum(run.total for run in runs), "result")
+        yield f"  {suite}: {counted(len(runs), 'run')}, {results}, {' to '.join(days)}"
+    if contents.runs:
+        yield "  with every input, output, reason, trace, prompt, parameter, commit and file name"
+    else:
+        yield "  no run, as the database has none"
+    if request.metadata:
+        yield f"  {request.metadata}, less plugins' settings and other databases"
+    if published.templates:
+        yield f"  from {request.template_dir}: {', '.join(published.templates)}"
+    if added := {name.split("/")[0] for name in folder.added_files(request.output)}:
+        yield f"  what you added to the folder: {', '.join(sorted(added))}"
+    if contents.runs_left_out:
+        yield f"Left out: {counted(contents.runs_left_out, 'run')}."
+    if contents.own_tables:
+        yield f"Left out, as they are not part of a run: {', '.join(contents.own_tables)}."
+    if contents.baselines_left_out:
+        advice = " --with-baselines keeps those of the newest runs." if request.choice.last else ""
+        yield (
+            f"The site cannot compare {counted(contents.baselines_left_out, 'run')} whose "
+            f"baseline is left out.{'' if request.choice.with_baselines else advice}"
+        )
+    if not request.runtime:
+        yield f"Visitors who search or query load Pyodide from {runtime.CDN_URL}"

@@ -1,0 +1,112 @@
+"""Answers a site's addresses by asking Datasette.
+
+Publishing uses this to draw the ready-made pages, and the visitor's browser to draw all others.
+"""
+
+import base64
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+from datasette.app import Datasette
+
+from . import addresses, markup
+from .left_out import needs_left_out_run
+
+_SETTINGS = {
+    "num_sql_threads": 0,  # Pyodide has no threads.
+    # SQLite is several times slower in a browser, where a slow query holds up nobody else.
+    "sql_time_limit_ms": 60_000,
+    "facet_time_limit_ms": 10_000,
+    "max_csv_mb": 0,
+    "allow_download": False,
+}
+_FILE_NAME = re.compile(r'filename="([^"]+)"')
+_SAVE = "_dl=1"
+
+
+@dataclass(frozen=True)
+class Answer:
+    address: str  # After any redirect.
+    status: int
+    media_type: str
+    body: bytes
+    save_as: str | None = None
+
+
+class Viewer:
+    """`description` is JSON, and `folder` holds the database under the name that it gives."""
+
+    def __init__(self, description: dict[str, Any], folder: Path) -> None:
+        for name, text in description["templates"].items():
+            path = folder / "templates" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+        name = description["name"]
+        self._doors = frozenset(description["doors"])
+        datasette = Datasette(
+            immutables=[str(folder / f"{name}.db")],
+            inspect_data={name: description["inspected"]},
+            metadata=description["metadata"],
+            template_dir=str(folder / "templates"),
+            settings=_SETTINGS,
+        )
+        self._database = datasette.get_database(name)
+        self._client = httpx.AsyncClient(
+            transport=httpx.ASGITransport(datasette.app()), base_url=addresses.ORIGIN
+        )
+
+    def close(self) -> None:
+        self._database.close()
+
+    async def fetch(self, address: str, root: str) -> Answer:
+        """What a script on a page gets. `root` is the site's URL."""
+        url = addresses.to_url(address)
+        if await self._database.execute_fn(lambda conn: needs_left_out_run(conn, url)):
+            return Answer(
+                address, 404, "text/html", markup.render("left_out.html", address).encode()
+            )
+        response = await self._client.get(url)
+        if target := response.is_redirect and addresses.own_url(response.headers["location"], url):
+            return await self.fetch(addresses.to_address(target, self._doors), root)
+        media_type, body = response.headers.get("content-type", "").split(";")[0], response.content
+        if media_type == "text/html":
+            body = (await self._relinked(response.text, url, address)).encode()
+        elif media_type == "application/json":
+            body = body.replace(f"{addresses.ORIGIN}/".encode(), root.encode())
+        named = _FILE_NAME.search(response.headers.get("content-disposition", ""))
+        return Answer(address, response.status_code, media_type, body, named and named[1])
+
+    async def visit(self, address: str, root: str = "") -> Answer:
+        """What a visitor gets: a page, or a file to save."""
+        answer = await self.fetch(address, root)
+        if answer.media_type == "text/html":
+            return answer
+        if answer.media_type == "application/json" and not address.endswith(_SAVE):
+            link = f"{answer.address}{'&' if '?' in answer.address else '?'}{_SAVE}"
+            page = markup.render("json.html", answer.address, text=answer.body.decode(), save=link)
+            return replace(answer, media_type="text/html", body=page.encode())
+        name = urlsplit(addresses.to_url(answer.address)).path.rpartition("/")[2]
+        return replace(answer, save_as=answer.save_as or name)
+
+    async def _relinked(self, page: str, page_url: str, address: str) -> str:
+        """Makes links relative, and embeds images that come from the database."""
+        to_root = addresses.way_to_root(address)
+        embedded: dict[str, str] = {}
+
+        def replacement(attribute: str, url: str) -> str:
+            if attribute == "src" and not addresses.is_asset(url):
+                return embedded.setdefault(url, "")
+            return to_root + addresses.to_address(url, self._doors)
+
+        relinked = addresses.replace_links(page, page_url, replacement)
+        if embedded:
+            for url in embedded:
+                image = await self._client.get(url)
+                content = base64.b64encode(image.content).decode()
+                embedded[url] = f"data:{image.headers.get('content-type', '')};base64,{content}"
+            relinked = addresses.replace_links(page, page_url, replacement)
+        return markup.at_start_of_head(relinked, markup.render("icon.html", address))
