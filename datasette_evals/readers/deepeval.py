@@ -16,7 +16,6 @@ from .values import (
     moment,
     number,
     rest,
-    score_value,
     text,
     texts,
     total,
@@ -127,7 +126,7 @@ def _result(
 ) -> Result:
     get = case.get
     scores = [_score(metric) for metric in get("metricsData") or get("metricsMetadata") or ()]
-    details = rest(case, _RESULT_KEYS)
+    details = None if _RESULT_KEYS.issuperset(case) else rest(case, _RESULT_KEYS)
     question, answer = text(get("input")), text(get("actualOutput"))
     turns = _turns(case) if question is None else ()
     if turns:
@@ -140,9 +139,9 @@ def _result(
         scores += _trace_scores(trace, scores)
         if about_trace := rest(trace, _TRACE_KEYS):
             details = {**(details or {}), "trace": about_trace}
-    span_scores = [score for span in spans for score in span.scores]
-    errors = [f"{score.metric}: {score.error}" for score in scores + span_scores if score.error]
-    status = verdict(get("success"), bool(errors))
+    success = get("success")
+    errors = None if success is True else _metric_errors(scores, spans)
+    status = verdict(success, bool(errors))
     name = text(get("name"))
     return Result(
         case=Case(
@@ -152,7 +151,7 @@ def _result(
             tags=texts(get("tags")),
             source_path=test_file,
             metadata=mapping(get("metadata") or get("additionalMetadata")),
-            details={key: case[key] for key in _CASE_DETAILS if get(key)} or None,
+            details=None if case.keys().isdisjoint(_CASE_DETAILS) else _case_details(case),
         ),
         status=status,
         output=answer,
@@ -161,7 +160,7 @@ def _result(
         model=model,
         retrieved=texts(get("retrievalContext")),
         tool_calls=_tool_calls(get("toolsCalled")),
-        error="\n".join(errors) if status == "errored" else None,
+        error=errors,
         flaky=get("flaky") is True,
         latency_s=number(get("completionTime", get("latency"))),
         duration_s=number(get("runDuration")),
@@ -175,6 +174,15 @@ def _result(
     )
 
 
+def _case_details(case: JsonObject) -> JsonObject | None:
+    return {key: case[key] for key in _CASE_DETAILS if case.get(key)} or None
+
+
+def _metric_errors(scores: list[Score], spans: list[Span]) -> str | None:
+    every_score = scores + [score for span in spans for score in span.scores]
+    return "\n".join([f"{s.metric}: {s.error}" for s in every_score if s.error]) or None
+
+
 def _given_or_summed(given: float | None, spans: list[Span], field: str) -> float | None:
     """A traced case often reports its spend only on its LLM spans."""
     if given is not None or not spans:
@@ -184,29 +192,30 @@ def _given_or_summed(given: float | None, spans: list[Span], field: str) -> floa
 
 def _score(metric: JsonObject) -> Score:
     get = metric.get
-    value, raw_value = score_value(get("score"))
     details = None if _METRIC_KEYS.issuperset(metric) else rest(metric, _METRIC_KEYS)
     if get("strictMode") or get("flaky"):
         details = (details or {}) | {key: True for key in ("strictMode", "flaky") if get(key)}
+    name, score, reason, judge = get("name"), get("score"), get("reason"), get("evaluationModel")
+    value = number(score)
+    # A run has more scores than anything else, so text that is already text is spared a call.
     return Score(
-        text(get("name") or metric["metric"]) or "",
+        name if type(name) is str else text(name or metric["metric"]) or "",
         value,
         number(get("threshold")),
         flag(get("success")),
-        text(get("reason")),
-        text(get("error")),
-        text(get("evaluationModel")),
+        reason if type(reason) is str else text(reason),
+        text(metric["error"]) if "error" in metric else None,
+        judge if type(judge) is str else text(judge),
         number(get("evaluationCost")),
-        raw_value,
+        text(score) if value is None else None,
         details,
     )
 
 
 def _trace_scores(trace: JsonObject, case_scores: list[Score]) -> list[Score]:
     """A trace repeats its case's metrics; only those that the case lacks are new."""
-    known = {score.metric for score in case_scores}
     scores = map(_score, trace.get("metricsData") or ())
-    return [score for score in scores if score.metric not in known]
+    return [score for score in scores if all(score.metric != own.metric for own in case_scores)]
 
 
 def _turns(case: JsonObject) -> list[Turn]:
@@ -267,6 +276,6 @@ def _span(step: JsonObject, start: datetime | None, origin: datetime | None) -> 
         input_tokens=tokens_in,
         output_tokens=tokens_out,
         cost_usd=number(sum(costs)) if costs else None,
-        details=rest(step, _SPAN_KEYS),
+        details=None if _SPAN_KEYS.issuperset(step) else rest(step, _SPAN_KEYS),
         scores=[_score(metric) for metric in get("metricsData") or ()],
     )

@@ -278,3 +278,13 @@ def test_one_date_settles_the_order_of_day_and_month(table, db):
         "2026-04-03",
         "2026-04-25",
     ]
+
+
+def test_metadata_is_typed_only_where_nothing_is_lost(table, db):
+    imported(db, table("input,passed,turns,cached,version,zip", "a,yes,3,TRUE,1.10,02139"))
+    assert json.loads(value(db, "select metadata from results")) == {
+        "turns": 3,
+        "cached": True,
+        "version": "1.10",
+        "zip": "02139",
+    }

@@ -38,6 +38,12 @@ def word(cell: Json) -> str:
     return "" if cell is None else plain(str(cell)).lower().rstrip(".\ufe0f")
 
 
+def as_text(cell: Json) -> str | None:
+    if type(cell) is str:
+        return cell
+    return None if cell != cell else text(cell)  # pandas saves an empty cell as NaN.
+
+
 def is_missing(cell: Json) -> bool:
     return word(cell) in _MISSING
 

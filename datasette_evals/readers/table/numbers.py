@@ -7,7 +7,6 @@ from .cells import is_missing, keep_as_metadata, plain
 from .grid import Grid
 
 PERCENT = {"%": 100.0}
-PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,][0-9]+)?")
 
 _LONGEST = 40
 _NUMBER = re.compile(

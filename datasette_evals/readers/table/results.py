@@ -1,19 +1,20 @@
 """Makes a result of each row."""
 
+import re
 from contextlib import suppress
-from itertools import repeat
 from unicodedata import normalize
 
 from ...errors import Unreadable
-from ...model import Case, Json, Result, Score, Status
-from ..values import count, text
+from ...model import Case, Json, Result
+from ..values import count
 from . import cells
 from .grid import Grid
-from .headers import SCORE_PREFIX
-from .numbers import PERCENT, PLAIN_NUMBER, amounts, numbers
+from .numbers import amounts, numbers
 from .plan import Plan
+from .scores import score_columns
 
-_VERDICTS: dict[Status | None, bool] = {"passed": True, "failed": False}
+# Not 007 or 1.10, which as numbers would lose digits.
+_LOSSLESS_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]([0-9]*[1-9]|0))?")
 
 
 def labels(grid: Grid, plan: Plan, field: str) -> list[str | None]:
@@ -22,7 +23,7 @@ def labels(grid: Grid, plan: Plan, field: str) -> list[str | None]:
         return [None] * len(grid.places)
     return [
         label and normalize("NFC", label).strip()
-        for label in map(_text, grid.columns[plan.fields[field]])
+        for label in map(cells.as_text, grid.columns[plan.fields[field]])
     ]
 
 
@@ -53,12 +54,6 @@ def results(grid: Grid, plan: Plan) -> list[Result]:
     return found
 
 
-def _text(cell: Json) -> str | None:
-    if type(cell) is str:
-        return cell
-    return None if cell != cell else text(cell)  # pandas saves an empty cell as NaN.
-
-
 def _names(names: list[str | None], questions: list[str | None]) -> list[str | None]:
     distinct = set(names)
     # Row numbers shift when a case is inserted, so the input tells cases apart better.
@@ -83,7 +78,7 @@ def _result_fields(grid: Grid, plan: Plan) -> dict[str, list[Json]]:
     fields: dict[str, list[Json]] = {}
     for field, header in plan.fields.items():
         if field in ("output", "prompt"):
-            fields[field] = list(map(_text, grid.columns[header]))
+            fields[field] = list(map(cells.as_text, grid.columns[header]))
         elif field in ("variant", "provider", "model"):
             fields[field] = labels(grid, plan, field)
         elif field == "retrieved":
@@ -105,7 +100,7 @@ def _result_fields(grid: Grid, plan: Plan) -> dict[str, list[Json]]:
             repeats = list(map(count, amounts(grid, header, whole=True)))
             start = int(0 in repeats)
             fields[field] = [None if number is None else number + start for number in repeats]
-    scores, loose = _scores(grid, plan)
+    scores, loose = score_columns(grid, plan)
     if scores:
         fields["scores"] = [list(filter(None, row)) for row in zip(*scores, strict=True)]
     if headers := plan.metadata + loose:
@@ -122,7 +117,7 @@ def _typed(grid: Grid, header: str) -> list[Json]:
     distinct = set(column) - {None}
     if all(cell.lower() in ("true", "false") for cell in distinct):
         return [cell and cells.TRUTHS[cell.lower()] for cell in column]
-    if all(map(PLAIN_NUMBER.fullmatch, distinct)):
+    if all(map(_LOSSLESS_NUMBER.fullmatch, distinct)):
         with suppress(Unreadable):  # Numbers that could be read two ways stay as written.
             return [
                 int(n) if n is not None and n.is_integer() else n for n in numbers(grid, header)
@@ -135,59 +130,3 @@ def _metadata(headers: list[str], row: tuple[Json, ...]) -> Json:
     if type(found.get("metadata")) is dict:
         found = found.pop("metadata") | found
     return found or None
-
-
-def _scores(grid: Grid, plan: Plan) -> tuple[list[list[Score | None]], list[str]]:
-    """Each score's column, and the headers of a reason or threshold that has no score to join."""
-    shared = {
-        part: plan.fields[part] for part in ("reason", "threshold", "metric") if part in plan.fields
-    }
-    if len(plan.scores) == 1:
-        return [
-            _score_column(grid, header, shared | parts) for header, parts in plan.scores.items()
-        ], []
-    columns = [_score_column(grid, header, parts) for header, parts in plan.scores.items()]
-    if "reason" in shared and "status" in plan.fields:
-        # The reason explains the verdict itself, and as a score's it is shown and searched.
-        verdicts = cells.statuses(grid, plan.fields["status"])
-        reasons = map(_text, grid.columns[shared.pop("reason")])
-        columns.append(
-            [
-                Score("verdict", passed=_VERDICTS.get(verdict), reason=reason) if reason else None
-                for verdict, reason in zip(verdicts, reasons, strict=True)
-            ]
-        )
-    return columns, list(shared.values())
-
-
-def _score_column(grid: Grid, header: str, parts: dict[str, str]) -> list[Score | None]:
-    def beside(part: str) -> Json:
-        return grid.columns[parts[part]] if part in parts else repeat(None)
-
-    name = header.removeprefix(SCORE_PREFIX)
-    values = numbers(grid, header, units=PERCENT)
-    marks = (
-        amounts(grid, parts["threshold"], units=PERCENT) if "threshold" in parts else repeat(None)
-    )
-    column: list[Score | None] = []
-    for cell, value, threshold, metric, verdict, reason in zip(
-        grid.columns[header],
-        values,
-        marks,
-        beside("metric"),
-        beside("passed"),
-        beside("reason"),
-        strict=False,
-    ):
-        score = Score(text(metric) or name, value, threshold, reason=_text(reason))
-        if value is None and cell is not None:
-            score.raw_value = text(cell)
-            # True is 1, but no pass: it may be the answer to "is it toxic?".
-            truth = cells.TRUTHS.get(cells.word(cell))
-            score.passed = _VERDICTS.get(cells.status(cell)) if truth is None else None
-            known = score.passed if truth is None else truth
-            score.value = None if known is None else float(known)
-        if verdict is not None:
-            score.passed = _VERDICTS.get(cells.status(verdict))
-        column.append(None if cell is None and verdict is None and reason is None else score)
-    return column
