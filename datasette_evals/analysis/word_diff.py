@@ -1,6 +1,7 @@
 """The difference between two texts, word by word."""
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
@@ -19,8 +20,8 @@ class Piece(NamedTuple):
 def word_diff(before: str | None, after: str | None) -> list[Piece]:
     """The `same` and `removed` pieces join to `before`; the `same` and `added` ones to `after`."""
     old, new = _TOKEN.findall(before or ""), _TOKEN.findall(after or "")
-    start = _common_length(old, new)
-    end = _common_length(old[start:][::-1], new[start:][::-1])
+    start = common_length(old, new)
+    end = common_length(old[start:][::-1], new[start:][::-1])
     old_middle, new_middle = old[start : len(old) - end], new[start : len(new) - end]
     pieces = [Piece("same", "".join(old[:start]))]
     if max(len(old_middle), len(new_middle)) > _MOST_WORDS:
@@ -34,6 +35,6 @@ def word_diff(before: str | None, after: str | None) -> list[Piece]:
     return [piece for piece in pieces if piece.text]
 
 
-def _common_length(one: list[str], other: list[str]) -> int:
+def common_length(one: Sequence[str], other: Sequence[str]) -> int:
     differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))

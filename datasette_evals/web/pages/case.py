@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from sqlite3 import Connection
-from statistics import fmean
 from typing import Any
 
 from ... import links
 from ...analysis.flakiness import mark_flaky
-from ...analysis.pairing import JUDGED, Folded, Pair, fold
+from ...analysis.pairing import JUDGED, Folded, Pair
 from ...analysis.runs import Run, runs_where
 from ...sqlfiles import statements
 from .charts import Chart, Point
 from .display import day
 from .rows import Row, grouped, rows
-from .summaries import listed_results
+from .summaries import folded, listed_results
 from .visit import Page, Problem, Visit
 
 _SQL = statements(__file__, "sql/case.sql")
@@ -39,9 +38,7 @@ def _case(conn: Connection, visit: Visit) -> dict[str, Any]:
         where = f" in the suite {suite!r}" if suite else ""
         raise Problem(404, "No such case", f"No run{where} has a case with the key {key!r}.")
     by_run = {
-        run_id: {
-            variant: _folded(key, found) for variant, found in grouped(all_, "variant").items()
-        }
+        run_id: {variant: folded(found) for variant, found in grouped(all_, "variant").items()}
         for run_id, all_ in grouped(by_suite[suite], "run_id").items()
     }
     variants = list(dict.fromkeys(v for found in by_run.values() for v in found if v))
@@ -76,14 +73,6 @@ def _case(conn: Connection, visit: Visit) -> dict[str, Any]:
         "results": results,
         "charts": _charts(conn, listed.items[::-1], results),
     }
-
-
-def _folded(key: str, repeats: Sequence[Row]) -> Folded:
-    first, statuses = repeats[0], [repeat.status for repeat in repeats]
-    marked, ids = any(repeat.flaky for repeat in repeats), [repeat.id for repeat in repeats]
-    return Folded(
-        key, first.variant, first.case_id, first.input_key, marked, statuses, ids, fold(statuses)
-    )
 
 
 def _most_telling(by_variant: dict[str | None, Folded]) -> str | None:
@@ -123,7 +112,7 @@ def _charts(conn: Connection, oldest_first: Sequence[Step], shown: dict[int, Row
         for place, repeats in grouped(numbers, "place").items():
             result = shown[oldest_first[place].case.result_id]
             path = links.result(result.run, result.case_key, result.variant, result.repeat)
-            mean = fmean(score.value for score in repeats)
+            mean = sum(score.value / len(repeats) for score in repeats)
             points.append(Point(place, mean, path, day(result.started_at)))
         if points:
             left_out = len(of_metric) - len(numbers)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ...text import decimal
 
 _MARGIN = 0.12  # Above and below the values, as a share of their range.
+_LEAST_RANGE = 0.1  # As a share of the highest value.
 
 
 @dataclass(slots=True)
@@ -31,9 +32,11 @@ class Chart:
         values = [v for point in self.points for v in point.interval or (point.value,)]
         values += [] if self.threshold is None else [self.threshold]
         self.low, self.high = min(values, default=0), max(values, default=0)
+        # A scale that hugged the values would make the slightest noise look like a collapse.
+        self.low = min(self.low, self.high - abs(self.high) * _LEAST_RANGE)
 
     def x(self, place: int) -> float:
-        return round(100 * (place + 0.5) / self.places, 1)
+        return round(100 * place / (self.places - 1), 1) if self.places > 1 else 50
 
     def y(self, value: float) -> float:
         # Halved, so that the range of two huge scores does not overflow.

@@ -11,12 +11,14 @@ from ...analysis.runs import Run, runs_where
 from ...analysis.selection import select_pairs
 from ...sqlfiles import statements
 from .rows import Row
+from .summaries import listed_results
 from .visit import Page, Pager, Slice, Visit
 
 _SQL = statements(__file__, "sql/compare.sql")
-_HEADS, _CASES, _REGRESSED, _PREVIEW, _MOST_CHOICES = 10, 30, 20, 5, 30
+_HEADS, _CASES, _MOST_CHOICES = 10, 25, 30
 _DROPS = "score_drops"
-_PREVIEWED = ("regressed", _DROPS, "fixed", "still_failing", "added", "removed")
+# The groups that the summary shows, and how many cases of each.
+_PREVIEWS = {"regressed": 20, _DROPS: 5, "fixed": 5, "still_failing": 5, "added": 5, "removed": 5}
 
 
 def _compare(conn: Connection, visit: Visit) -> dict[str, Any]:
@@ -39,8 +41,7 @@ def _compare(conn: Connection, visit: Visit) -> dict[str, Any]:
     else:
         sections = [
             _section(comparison, name, Pager(visit, "page", 1, size))
-            for name in _PREVIEWED
-            if (size := _REGRESSED if name == "regressed" else _PREVIEW)
+            for name, size in _PREVIEWS.items()
         ]
     return {
         "comparison": comparison,
@@ -58,7 +59,8 @@ def _section(comparison: Comparison, group: Any, pager: Pager) -> Row:
     else:
         listed = pager.of(comparison.cases(group))
         pairs = list(listed.items)
-    return Row(group=group, listed=listed, cases=evidence(comparison.conn, pairs))
+    results = listed_results(comparison.conn, (pair.latest.result_id for pair in pairs))
+    return Row(group=group, listed=listed, cases=evidence(comparison.conn, pairs), results=results)
 
 
 def _choices(conn: Connection, comparison: Comparison) -> list[Run]:

@@ -1,18 +1,18 @@
 """Turns stored values into the plain text that templates show. Nothing here makes markup."""
 
 import json
-from os.path import commonprefix
 from typing import Any
 
 from markupsafe import escape
 
 from ...analysis.runs import Run
-from ...analysis.word_diff import Piece, word_diff
+from ...analysis.word_diff import Piece, common_length, word_diff
 from ...store.json_keys import flattened
 from ...text import decimal, one_line
 
 _CONTEXT = 80  # Characters kept before the first difference.
 _LEAST_ALIKE = 0.3
+_LONGEST_LINE = 100
 
 
 def clip(text: str | None, limit: int) -> str:
@@ -38,10 +38,14 @@ def moment(started_at: str) -> str:
     return started_at[:16].replace("T", " ")
 
 
-def run_label(run: Run) -> str:
-    """The shortest name by which a person knows a run within its suite."""
+def run_name(run: Run) -> str:
+    """The label or the commit, if the run has one that tells it from others of its suite."""
     label = run.label if run.label != run.suite else None
-    return clip(label, 40) or (run.git_commit or "")[:7] or run.key
+    return clip(label, 40) or (run.git_commit or "")[:7]
+
+
+def run_label(run: Run) -> str:
+    return run_name(run) or moment(run.started_at)
 
 
 def score_value(score: Any) -> str:
@@ -53,7 +57,10 @@ def parsed(document: str | None) -> Any:
 
 
 def pretty(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+    if isinstance(value, str):
+        return value
+    line = json.dumps(value, ensure_ascii=False)
+    return line if len(line) <= _LONGEST_LINE else json.dumps(value, ensure_ascii=False, indent=2)
 
 
 def fields(document: str | None) -> list[tuple[str, str]]:
@@ -67,9 +74,9 @@ def short_diff(before: str | None, after: str | None, limit: int) -> list[Piece]
     Texts that have little in common come as one piece each: stray shared words only distract.
     """
     before, after = before or "", after or ""
-    start = max(0, len(commonprefix([before, after])) - _CONTEXT) if before != after else 0
-    if max(len(before), len(after)) <= limit:
-        start = 0
+    start = 0
+    if max(len(before), len(after)) > limit and before != after:
+        start = max(0, common_length(before, after) - _CONTEXT)
     old, new = (shorten(f"…{text[start:]}" if start else text, limit) for text in (before, after))
     pieces = word_diff(old, new)
     alike = sum(len(piece.text) for piece in pieces if piece.kind == "same")

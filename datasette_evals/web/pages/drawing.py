@@ -23,7 +23,8 @@ from .visit import Page, Problem, Visit
 
 _FILTERS = (
     *(text.counted, text.decimal, text.dollars, text.percent, text.seconds),
-    *(display.clip, display.shorten, display.day, display.moment, display.run_label),
+    *(display.clip, display.shorten, display.day, display.moment),
+    *(display.run_name, display.run_label),
     *(display.score_value, display.parsed, display.pretty, display.fields),
     share,
 )

@@ -31,6 +31,7 @@ _AMOUNTS: dict[str, tuple[str, Callable[[float | None], str]]] = {
 @dataclass(frozen=True)
 class Suite:
     latest: Row
+    previous: Row | None
     runs: int
     sparkline: Chart
     comparison: Comparison | None  # Left to the compare page where the runs are large.
@@ -48,7 +49,7 @@ class _History:
     def suites(self) -> list[Row]:
         return self._rows("suites")
 
-    def runs(self, limit: int, offset: int = 0, suite: str | None = None) -> list[Row]:
+    def runs(self, suite: str | None, limit: int, offset: int = 0) -> list[Row]:
         """Newest first."""
         within = _SQL["within_suite"] if suite else "true"
         found = self._rows("runs", within, limit=limit, offset=offset, within=suite)
@@ -74,10 +75,13 @@ class _Trends:
             for run in self.runs
         ]
         self._places = {run.id: place for place, run in enumerate(self.runs)}
+        self._notes = [f"{day(r.started_at)} {clip(r.git_branch, 24)}".strip() for r in self.runs]
 
-    def pass_rate(self) -> Chart:
+    def pass_rate(self, with_interval: bool = True) -> Chart:
         points = [
-            self._point(run.id, run.rate.value, (run.rate.low, run.rate.high))
+            self._point(
+                run.id, run.rate.value, (run.rate.low, run.rate.high) if with_interval else None
+            )
             for run in self.runs
             if run.rate.judged
         ]
@@ -107,9 +111,8 @@ class _Trends:
         self, run_id: int, value: float, interval: tuple[float, float] | None = None
     ) -> Point:
         place = self._places[run_id]
-        run = self.runs[place]
-        note = f"{day(run.started_at)} {clip(run.git_branch, 24)}".strip()
-        return Point(place, value, links.run(run.key), note, self.aside[place], interval)
+        path = links.run(self.runs[place].key)
+        return Point(place, value, path, self._notes[place], self.aside[place], interval)
 
 
 def _overview(conn: Connection, visit: Visit) -> dict[str, Any]:
@@ -121,18 +124,21 @@ def _overview(conn: Connection, visit: Visit) -> dict[str, Any]:
     context = {
         "listed": listed,
         "suites": _suites(history, listed.items),
-        "recent": recent.fetched(history.runs(**recent.window), sum(s.runs for s in everything)),
+        "recent": recent.fetched(
+            history.runs(None, **recent.window), sum(s.runs for s in everything)
+        ),
         "choices": filters.choices(conn, run_ids(conn, visit.get("suite")), offered),
         "flat_runs": history.of_runs.flat,
         "flat_variants": history.of_variants.flat,
     }
-    if charted := next((found.suite for found in everything if found.runs > 1), None):
+    charted = max(listed.items, key=lambda found: found.runs, default=None)
+    if charted and charted.runs > 1:
         earlier = visit.pager(_TREND_RUNS, "trend")
-        window = earlier.fetched(history.runs(**earlier.window, suite=charted))
+        window = earlier.fetched(history.runs(charted.suite, **earlier.window))
         trends = _Trends(history, window.items)
         metrics = trends.metrics()
         context["trend"] = Row(
-            suite=charted,
+            suite=charted.suite,
             window=window,
             pass_rate=trends.pass_rate(),
             charts=metrics[:_METRIC_CHARTS] + trends.amounts(),
@@ -147,11 +153,12 @@ def _suites(history: _History, listed: Sequence[Row]) -> list[Suite]:
     # Pairing is over whole runs, which a filter on variants would contradict.
     budget = 0 if history.of_variants.values else QUICK_TO_PAIR
     for found in listed:
-        runs = history.runs(_SPARKLINE_RUNS, suite=found.suite)
+        runs = history.runs(found.suite, _SPARKLINE_RUNS)
         head = run_or_problem(history.conn, runs[0].key)
         comparison = against_baseline(history.conn, head, budget)
         budget -= head.total if comparison else 0
-        suites.append(Suite(runs[0], found.runs, _Trends(history, runs).pass_rate(), comparison))
+        sparkline = _Trends(history, runs).pass_rate(with_interval=False)
+        suites.append(Suite(runs[0], next(iter(runs[1:]), None), found.runs, sparkline, comparison))
     return suites
 
 

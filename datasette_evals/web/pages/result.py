@@ -6,10 +6,11 @@ from typing import Any
 
 from ... import links
 from ...sqlfiles import statements
+from .display import parsed
 from .filters import Filter
 from .listing import ordered_results
 from .rows import Row, grouped, rows
-from .summaries import listed_results
+from .summaries import listed_results, results_of_cases
 from .visit import Page, Problem, Visit, run_or_problem
 
 _SQL = statements(__file__, "sql/result.sql")
@@ -18,7 +19,7 @@ _TURNS, _SPANS, _MOST_SIBLINGS = 60, 60, 30
 
 def _result(conn: Connection, visit: Visit) -> dict[str, Any]:
     run = run_or_problem(conn, visit.required("run"))
-    siblings = rows(conn, _SQL["of_case"], {"run": run.id, "case": visit.required("case")})
+    siblings = results_of_cases(conn, run, [visit.required("case")])
     wanted = visit.get("variant") or "", visit.number("repeat")
     found = next((one for one in siblings if (one.variant or "", one.repeat) == wanted), None)
     if not found:
@@ -32,7 +33,9 @@ def _result(conn: Connection, visit: Visit) -> dict[str, Any]:
     span_names = {span.id: span.name for span in spans}
     for score in parts["scores"]:
         score.span = span_names.get(score.span_id)
-    order = [result_id for result_id, _ in ordered_results(conn, run, Filter())]
+    calls = parsed(parts["result"][0].tool_calls)
+    calls_in_turns = [call for turn in parts["turns"] for call in parsed(turn.tool_calls)]
+    order = [place.result_id for place in ordered_results(conn, run, Filter())]
     place = order.index(found.id)
     around = listed_results(conn, order[max(0, place - 1) : place + 2])
     return {
@@ -41,6 +44,7 @@ def _result(conn: Connection, visit: Visit) -> dict[str, Any]:
         "case": parts["case"][0],
         "scores": parts["scores"],
         "span_scores": grouped(parts["scores"], "span_id"),
+        "tool_calls": [] if calls == calls_in_turns else calls,
         "passages": parts["passages"],
         "attachments": {file.key: file.media_type for file in parts["attachments"]},
         "turns": visit.pager(_TURNS, "turns").of(parts["turns"]),

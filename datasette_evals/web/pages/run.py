@@ -1,34 +1,36 @@
 """One run: its totals, then its cases with the failures first, as a list or by variant."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from sqlite3 import Connection
 from typing import Any
 
 from ...analysis.comparison import Comparison
-from ...analysis.pairing import Folded, folded_cases
+from ...analysis.pairing import Folded, Pair, folded_cases
 from ...analysis.runs import Run
 from ...analysis.statistics import pass_rate
 from ...sqlfiles import statements
 from . import filters
-from .listing import BY_SCORE, ordered_results
-from .rows import Row, rows
-from .summaries import against_baseline, listed_results, metric_totals
+from .listing import BY_SCORE, Place, ordered_results
+from .rows import Row, grouped, rows
+from .summaries import against_baseline, folded, listed_results, metric_totals, results_of_cases
 from .visit import Page, Visit, run_or_problem
 
 _SQL = statements(__file__, "sql/run.sql")
 _ROWS, _CELLS, _MOST_COLUMNS = 50, 100, 20
 _MOST_TOTALS = 20  # Of metrics, of variants, and of tags and directories.
+_CASE, _CASE_ON_VARIANT = attrgetter("case_key"), attrgetter("case_key", "variant")
 _CHOICES = ("metric", "variant", "provider", "tag", "directory", "key")
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True)
 class Entry:
     """A case on one variant, and the one of its repeats that stands for it."""
 
     case: Folded
     result_id: int
-    heading: str | None = None
+    heading: str | None
 
 
 def _run(conn: Connection, visit: Visit) -> dict[str, Any]:
@@ -37,17 +39,16 @@ def _run(conn: Connection, visit: Visit) -> dict[str, Any]:
     metrics = metric_totals(conn, [run.id], filters.Filter())
     only = filters.result_filter(conn, visit)
     comparison = against_baseline(conn, run)
-    cases = _cases(conn, run, comparison)
-    entries = _entries(conn, visit, run, cases, only, metrics)
+    places = _places(conn, visit, run, only, metrics)
     may_be_matrix = 1 < len(run.variants) <= _MOST_COLUMNS and not visit.get("variant")
     is_matrix = visit.choice("view", ("list", "matrix")) != "list" and may_be_matrix
     if is_matrix:
-        first_of_case = {entry.case.case_key: entry for entry in reversed(entries)}
-        lines = [entry for entry in entries if first_of_case[entry.case.case_key] is entry]
-        listed = visit.pager(_CELLS // len(run.variants)).of(lines)
-        cells = _cells(listed.items, entries, cases)
+        listed = visit.pager(_CELLS // len(run.variants)).of(_first_of_each(places, _CASE))
     else:
-        listed, cells = visit.pager(_ROWS).of(entries), {}
+        listed = visit.pager(_ROWS).of(places)
+    entries = _entries(conn, run, {place.case_key for place in listed.items}, places)
+    lines = [entries[place.case_key, place.variant or ""] for place in listed.items]
+    shown = entries.values() if is_matrix else lines
     groups = rows(conn, _SQL["groups"], {"run": run.id})
     return {
         "run": run,
@@ -66,24 +67,19 @@ def _run(conn: Connection, visit: Visit) -> dict[str, Any]:
         "listed": listed,
         "may_be_matrix": may_be_matrix,
         "is_matrix": is_matrix,
-        "cells": cells,
-        "results": listed_results(conn, [e.result_id for e in (*listed.items, *cells.values())]),
+        "lines": lines,
+        "cells": entries,
+        "results": listed_results(conn, (entry.result_id for entry in shown)),
         "flat": {"run": run.key, **only.flat},
     }
 
 
-def _cases(conn: Connection, run: Run, comparison: Comparison | None) -> list[Folded]:
-    if comparison and comparison.base:
-        return [pair.head for pair in comparison.pairs if pair.head]
-    return folded_cases(conn, run)
-
-
-def _changes(comparison: Comparison | None) -> dict[int, str]:
-    """Which results belong to a case that regressed or was fixed."""
+def _changes(comparison: Comparison | None) -> dict[int, Pair]:
+    """By result, the pairs that regressed or were fixed."""
     if not comparison or not comparison.base:
         return {}
-    flipped = [pair for pair in comparison.pairs if pair.group in ("regressed", "fixed")]
-    return {result: pair.group for pair in flipped for result in pair.latest.result_ids}
+    flipped = comparison.cases("regressed") + comparison.cases("fixed")
+    return {result: pair for pair in flipped for result in pair.latest.result_ids}
 
 
 def _sorts(facts: Row, metrics: Sequence[Row]) -> dict[str, str]:
@@ -95,48 +91,47 @@ def _sorts(facts: Row, metrics: Sequence[Row]) -> dict[str, str]:
     return sorts
 
 
-def _entries(
-    conn: Connection,
-    visit: Visit,
-    run: Run,
-    cases: Sequence[Folded],
-    only: filters.Filter,
-    metrics: Sequence[Row],
-) -> list[Entry]:
-    """The cases that have a repeat that the filters leave, each at its first such repeat."""
+def _places(
+    conn: Connection, visit: Visit, run: Run, only: filters.Filter, metrics: Sequence[Row]
+) -> list[Place]:
+    """Of each case on each variant, the first repeat that the filters leave."""
     directions = {BY_SCORE + metric.metric: metric.lower_is_better for metric in metrics}
     sort = visit.choice("sort", ("cost", "latency", *directions))
-    by_directory = bool(visit.choice("group", ("directory",)))
-    lower = directions.get(sort, False)
     results = ordered_results(
-        conn, run, only, sort, lower_is_better=lower, by_directory=by_directory
+        conn,
+        run,
+        only,
+        sort,
+        lower_is_better=directions.get(sort, False),
+        by_directory=bool(visit.choice("group", ("directory",))),
     )
-    case_of = {result_id: case for case in cases for result_id in case.result_ids}
-    entries: dict[int, Entry] = {}
-    for result_id, heading in results:
-        case = case_of[result_id]
-        if case.result_ids[0] not in entries:
-            entries[case.result_ids[0]] = Entry(case, result_id, heading)
-    if sort:
-        return list(entries.values())
-    # A case that passed with one failing repeat comes after those that failed.
-    return sorted(
-        entries.values(),
-        key=lambda entry: (not entry.heading, entry.heading or "", entry.case.status == "passed"),
-    )
+    places = _first_of_each(results, _CASE_ON_VARIANT)
+    if len(places) < len(results) and not sort:
+        # A case that passed with one failing repeat belongs after those that failed.
+        passed = {_CASE_ON_VARIANT(c) for c in folded_cases(conn, run) if c.status == "passed"}
+        places.sort(key=lambda p: (not p.heading, p.heading or "", _CASE_ON_VARIANT(p) in passed))
+    return places
 
 
-def _cells(
-    lines: Sequence[Entry], entries: Sequence[Entry], cases: Sequence[Folded]
+def _first_of_each(places: Sequence[Place], identity: Callable[[Place], object]) -> list[Place]:
+    first: dict[object, Place] = {}
+    for place in places:
+        first.setdefault(identity(place), place)
+    return list(first.values())
+
+
+def _entries(
+    conn: Connection, run: Run, case_keys: set[str], places: Sequence[Place]
 ) -> dict[tuple[str, str], Entry]:
-    """Every variant of the listed cases, whether or not the filters leave it."""
-    keys = {line.case.case_key for line in lines}
-    unfiltered = [Entry(case, case.result_id) for case in cases if case.case_key in keys]
-    return {
-        (entry.case.case_key, entry.case.variant or ""): entry
-        for entry in (*unfiltered, *entries)
-        if entry.case.case_key in keys
-    }
+    """Every variant of these cases, whether or not the filters leave it."""
+    chosen = {_CASE_ON_VARIANT(place): place for place in places if place.case_key in case_keys}
+    entries = {}
+    for key, of_case in grouped(results_of_cases(conn, run, case_keys), "key").items():
+        for variant, repeats in grouped(of_case, "variant").items():
+            case = folded(repeats)
+            place = chosen.get((key, variant)) or Place(case.result_id, key, variant, None)
+            entries[key, variant or ""] = Entry(case, place.result_id, place.heading)
+    return entries
 
 
 PAGE = Page("run", _run, (*filters.ON_RESULTS, "sort", "group", "view", "page"))

@@ -9,6 +9,7 @@ from datasette import NotFound, Response, hookimpl
 from datasette.utils import tilde_decode
 
 from ... import links
+from .. import compat
 from ..access import ensure_may_view
 from . import case, compare, drawing, overview, result, run, search
 from .attachment import attachment
@@ -46,7 +47,7 @@ def _view(path: str, page: Page | None) -> Callable[..., Awaitable[Any]]:
             {name: value for name, value in given.items() if value},
             key,
         )
-        templates = drawing.environment(_template_loader(datasette, request))
+        templates = drawing.environment(compat.template_loader(datasette, request))
         site = await _site(datasette, database.name)
         return await database.execute_fn(partial(_respond, templates, site, page, visit))
 
@@ -69,21 +70,11 @@ def _respond(
         conn.rollback()
 
 
-def _template_loader(datasette: Any, request: Any) -> Any:
-    """Looks in --template-dir first."""
-    if hasattr(datasette, "get_jinja_environment"):
-        return datasette.get_jinja_environment(request).loader
-    return datasette.jinja_env.loader
-
-
 async def _site(datasette: Any, database: str) -> dict[str, Any]:
-    if hasattr(datasette, "get_instance_metadata"):
-        title = (await datasette.get_instance_metadata()).get("title")
-    else:
-        title = datasette.metadata("title")
     return {
-        "title": title,
+        "title": await compat.site_title(datasette),
         "database": database,
         "home_url": datasette.urls.instance(),
-        "static_url": datasette.urls.static_plugins("datasette-evals", ""),
+        "static_url": datasette.urls.static_plugins(compat.PLUGIN, ""),
+        "streams_csv": datasette.setting("allow_csv_stream"),
     }

@@ -1,15 +1,17 @@
 """What several pages say about runs and results."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 
 from ...analysis.baseline import choose_baseline
 from ...analysis.comparison import Comparison
+from ...analysis.pairing import Folded, fold
 from ...analysis.runs import Run
 from ...analysis.selection import RunPair
 from ...sqlfiles import statements
 from .filters import Filter
-from .rows import Row, grouped, rows_for
+from .rows import Row, grouped, rows, rows_for
 
 _SQL = statements(__file__, "sql/summaries.sql")
 
@@ -27,6 +29,26 @@ def against_baseline(conn: Connection, head: Run, most: int = QUICK_TO_PAIR) -> 
 def metric_totals(conn: Connection, run_ids: Iterable[int], variants: Filter) -> list[Row]:
     """Each metric in each run, over the variants that the filter leaves."""
     return rows_for(conn, _SQL["metrics"].format(variants=variants.sql), run_ids, **variants.values)
+
+
+def folded(repeats: Sequence[Row]) -> Folded:
+    """One case on one variant in one run, from rows that are in the order of their repeats."""
+    first, statuses = repeats[0], [repeat.status for repeat in repeats]
+    return Folded(
+        case_key=first.key,
+        variant=first.variant,
+        case_id=first.case_id,
+        input_key=first.input_key,
+        marked_flaky=any(repeat.flaky for repeat in repeats),
+        statuses=statuses,
+        result_ids=[repeat.id for repeat in repeats],
+        status=fold(statuses),
+    )
+
+
+def results_of_cases(conn: Connection, run: Run, case_keys: Iterable[str]) -> list[Row]:
+    """Every variant and repeat of these cases."""
+    return rows(conn, _SQL["of_cases"], {"run": run.id, "keys": json.dumps(list(case_keys))})
 
 
 def listed_results(conn: Connection, result_ids: Iterable[int]) -> dict[int, Row]:

@@ -1,5 +1,5 @@
 -- name: results
-select results.id, run_id, suite, case_id, input_key, variant, status, flaky
+select results.id, run_id, suite, cases.key, case_id, input_key, variant, status, flaky
 from cases
 cross join results indexed by results_case on results.case_id = cases.id
 cross join runs on runs.id = results.run_id

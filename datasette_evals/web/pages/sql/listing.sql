@@ -1,5 +1,5 @@
 -- name: results
-select results.id, {directory} as heading
+select results.id, cases.key, results.variant, {directory} as heading
 from results
 cross join cases on cases.id = results.case_id
 where results.run_id = :id and {condition}

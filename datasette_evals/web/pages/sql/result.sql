@@ -1,10 +1,3 @@
--- name: of_case
-select results.id, variant, repeat, status
-from cases
-cross join results indexed by results_case on results.case_id = cases.id
-where cases.key = :case and run_id = :run
-order by variant, repeat;
-
 -- name: result
 select * from results where id = :result;
 

@@ -9,6 +9,13 @@ where run_id in (select value from json_each(:ids)) and {variants}
 group by metric, run_id
 order by metric;
 
+-- name: of_cases
+select results.id, cases.key, case_id, input_key, variant, repeat, status, flaky
+from cases
+cross join results indexed by results_case on results.case_id = cases.id
+where cases.key in (select value from json_each(:keys)) and run_id = :run
+order by variant, repeat;
+
 -- name: results
 select
   results.id, runs.key as run, runs.suite, runs.started_at, cases.name, cases.key as case_key,
