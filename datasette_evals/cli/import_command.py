@@ -40,7 +40,7 @@ def _pairs(context: click.Context, option: click.Parameter, given: list[str]) ->
     pairs = [pair.partition("=") for pair in given]
     if not all(name and value for name, _, value in pairs):
         raise click.BadParameter(f"Write it as {option.metavar}.")
-    return {name: value for name, _, value in pairs}
+    return {name: ",".join(v for n, _, v in pairs if n == name) for name, _, _ in pairs}
 
 
 def _limits(context: click.Context, option: click.Parameter, given: list[Any]) -> dict[str, float]:

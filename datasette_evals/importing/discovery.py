@@ -12,6 +12,7 @@ from ..store.keys import KEY_LENGTH, short_key
 from .report import Report
 
 _UNSEARCHED_FOLDERS = {".git", ".hg", "node_modules", "__pycache__", "site-packages"}
+_LARGEST_HASHED = 1024**3
 _SQLITE_SIDE_FILES = ("", "-wal", "-shm", "-journal")
 
 
@@ -27,6 +28,8 @@ class File:
     @cached_property
     def digest(self) -> str:
         """Of the name too, because a name can give a run its time."""
+        if self.size > _LARGEST_HASHED:  # Hashing would delay its refusal, or a quick SQL read.
+            return short_key(self.origin, self.stamp)
         hashed = hashlib.sha256(os.fsencode(self.path.name))
         for part in (self.path, Path(f"{self.path}-wal")):
             if part.exists():

@@ -29,6 +29,7 @@ _SQL = statements(__file__, "importing.sql")
 BATCH_BYTES = 24 * 1024**2
 _RUN_BYTES = 10_000  # What a run is reckoned to weigh beyond its file, which may be compressed.
 _RESULT_BYTES = 1_000
+_TABLES = (".csv", ".tsv", ".jsonl")  # Skipped with the reader's advice on how to import them.
 
 
 def import_files(
@@ -87,7 +88,8 @@ class _Importer:
             self.report.skip(file.path, str(note))
         except Unreadable as error:
             if isinstance(error, Unrecognised) and not file.named:
-                self.report.skip(file.path, "not a run file")
+                may_be_results = file.path.name.removesuffix(".gz").lower().endswith(_TABLES)
+                self.report.skip(file.path, str(error) if may_be_results else "not a run file")
             else:
                 self.report.reject(file.path, str(error))
         if self.staged_bytes >= BATCH_BYTES and not self.scratch:

@@ -118,12 +118,11 @@ class _Section:
 
     def _first_run(self) -> Iterator[str]:
         head, rate = self.comparison.head, self.comparison.own_rate
-        failing = f"{rate.judged - rate.passed:,} did not"
         if rate.judged:
-            yield (
-                f"{rate.passed:,} of {counted(rate.judged, 'result')} passed, "
-                f"{wording.rate(rate)}; {self.link(failing, links.query('failures', run=head.key))}."
-            )
+            passed = f"{rate.passed:,} of {counted(rate.judged, 'result')} passed"
+            failures = links.query("failures", run=head.key)
+            failed = self.link(f"{rate.judged - rate.passed:,} did not", failures)
+            yield f"{passed}, {wording.rate(rate)}; {failed}."
         yield f"There is no baseline for {self._run(head)}: {self.comparison.why}."
 
     def _run(self, run: Run) -> str:

@@ -1,5 +1,6 @@
 """Opens our database, for reading or for writing."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -29,7 +30,7 @@ def read_only_uri(path: Path) -> str:
 @contextmanager
 def reading(path: Path) -> Iterator[sqlite3.Connection]:
     """One consistent snapshot, whatever an import does meanwhile. Rows are `sqlite3.Row`."""
-    with closing(_connect(read_only_uri(path))) as conn:
+    with closing(_connect(_reading_uri(path))) as conn:
         conn.execute("begin")
         if not _version(conn, path):
             raise NotOurs(path)
@@ -72,6 +73,15 @@ def attached(conn: sqlite3.Connection, uri: str) -> Iterator[None]:
         yield
     finally:
         conn.execute(_SQL["detach"])
+
+
+def _reading_uri(path: Path) -> str:
+    real = path.resolve()
+    # A reader of a WAL database makes side files, which only a writable connection removes.
+    if os.access(real, os.W_OK) and os.access(real.parent, os.W_OK):
+        return f"{real.as_uri()}?mode=rw"
+    is_at_rest = not os.access(real.parent, os.W_OK) and not Path(f"{real}-wal").exists()
+    return read_only_uri(real) + ("&immutable=1" if is_at_rest else "")
 
 
 def _connect(uri: str) -> sqlite3.Connection:

@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import math
+import struct
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 from ..model import Case, Run
 
@@ -34,23 +37,28 @@ def _content(run: Run) -> str:
     """What every form of a run agrees on. Timings tell apart two runs with the same answers."""
     results = run.results
     scores = [score for result in results for score in result.scores]
-    columns: tuple[Iterable[str | None], ...] = (
-        (run.label, json.dumps(run.params, sort_keys=True)),
-        (result.case.name for result in results),
-        (result.case.input for result in results),
-        (result.variant for result in results),
-        (result.status for result in results),
-        (result.output for result in results),
-        (turn.content for result in results for turn in result.turns),
-        (score.reason for score in scores),
-        [repr([score.value for score in scores])],
-        [repr([(result.latency_s, result.duration_s) for result in results])],
+    texts: tuple[list[Any], ...] = (
+        [run.label, json.dumps(run.params, sort_keys=True)],
+        [result.case.name for result in results],
+        [result.case.input for result in results],
+        [result.variant for result in results],
+        [result.status for result in results],
+        [result.output for result in results],
+        [turn.content for result in results for turn in result.turns],
+        [score.reason for score in scores],
     )
-    return digest(*(digest(*[cell or "" for cell in column]) for column in columns))
+    numbers = [score.value for score in scores]
+    numbers += [result.latency_s for result in results] + [result.duration_s for result in results]
+    packed = struct.pack(f"<{len(numbers)}d", *[math.inf if n is None else n for n in numbers])
+    parts = [digest(*[cell or "" for cell in column]) for column in texts]
+    return digest(*parts, hashlib.sha256(packed).hexdigest())
 
 
 def case_identities(cases: Sequence[Case]) -> list[tuple[str, ...]]:
     """What each case of one run is: its name, else its input, else its input and expectation."""
+    names = [case.name for case in cases if case.name]
+    if len(set(names)) == len(cases):
+        return [("name", name) for name in names]
     inputs_by_name = defaultdict(set)
     for case in cases:
         inputs_by_name[case.name].add((case.input, case.expected))

@@ -10,14 +10,15 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice, repeat
 from operator import attrgetter
 from typing import Any
 
 from ..model import STATUSES, Case, Result, Score, Span, Turn
+from ..privacy import publishable, relative_path, without_local_paths
 from . import format, keys
 from .cells import SMALLEST_ATTACHMENT, Attachments, json_text
 from .json_keys import KeyPath, leaves
-from .privacy import publishable, relative_path, without_local_paths
 
 Columns = dict[str, list[Any]]
 
@@ -26,7 +27,7 @@ _AS_INTEGER = {True: 1, False: 0, None: None}
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "passed": _AS_INTEGER.__getitem__,
     "flaky": int,
-    "metadata": json_text,
+    "metadata": lambda metadata: json_text(publishable(metadata)),
     "details": json_text,
     "tool_calls": json_text,
     "error": without_local_paths,
@@ -72,12 +73,10 @@ class Flattener:
         ]
         tables = {"results": self._results(run_id, results, cases)}
         tables |= self._children(results, tables["results"]["id"])
-        self._store_text(tables, cases)
         for columns in tables.values():
-            for name in [
-                name for name, cells in columns.items() if cells.count(None) == len(cells)
-            ]:
+            for name in [name for name, cells in columns.items() if _all_null(cells)]:
                 del columns[name]
+        self._store_text(tables, cases)
         return RunRows(tables, cases, _metadata_keys(results, cases), _digest(tables, cases))
 
     def _ids(self, table: str, how_many: int) -> list[int]:
@@ -108,7 +107,7 @@ class Flattener:
             "tags": json_text(list(dict.fromkeys(case.tags))),
             "source_path": source_path,
             "directory": source_path and (posixpath.dirname(source_path) or "."),
-            "metadata": json_text(case.metadata),
+            "metadata": json_text(publishable(case.metadata)),
             "details": json_text(case.details),
         }
         row: dict[str, Any] = {k: v and self.attachments.storable(v) for k, v in given.items()}
@@ -152,52 +151,41 @@ class Flattener:
             "case_id": [case.id for case in cases],
             "repeat": _repeats(cases, columns["variant"], columns["repeat"]),
             "retrieved": list(map(self._passage_keys, columns["retrieved"])),
-            "metadata": [
-                json_text(publishable(r.metadata)) if r.metadata else None for r in results
-            ],
             "judge_cost_usd": list(map(_judge_cost, results)),
             "total_tokens": list(map(_total_tokens, results)),
         }
 
     def _children(self, results: Sequence[Result], result_ids: list[int]) -> dict[str, Columns]:
-        scores: list[Score] = []
-        spans: list[Span] = []
-        turns: list[Turn] = []
-        of_scores: Columns = {"result_id": [], "span_id": []}
-        of_spans: Columns = {"id": [], "result_id": [], "parent_id": []}
-        of_turns: Columns = {"result_id": [], "position": []}
-
-        def add_scores(new: Sequence[Score], result_id: int, span_id: int | None) -> None:
-            scores.extend(new)
-            of_scores["result_id"] += [result_id] * len(new)
-            of_scores["span_id"] += [span_id] * len(new)
-
+        spans = [span for result in results for span in result.spans]
+        of_spans: Columns = {"id": self._ids("spans", len(spans)), "parent_id": []}
+        of_spans["result_id"] = _each_times(result_ids, [result.spans for result in results])
+        # Whatever has scores, with its result's id and its span's id.
+        judged: list[tuple[Sequence[Score], int, int | None]] = []
+        span_ids = iter(of_spans["id"])
         for result, result_id in zip(results, result_ids, strict=True):
-            add_scores(result.scores, result_id, None)
+            judged.append((result.scores, result_id, None))
             if result.spans:
-                span_ids = self._ids("spans", len(result.spans))
-                spans += result.spans
-                of_spans["id"] += span_ids
-                of_spans["result_id"] += [result_id] * len(span_ids)
-                of_spans["parent_id"] += _parent_ids(result.spans, span_ids)
-                for span, span_id in zip(result.spans, span_ids, strict=True):
-                    if span.scores:
-                        add_scores(span.scores, result_id, span_id)
-            if result.turns:
-                turns += result.turns
-                of_turns["result_id"] += [result_id] * len(result.turns)
-                of_turns["position"] += range(1, len(result.turns) + 1)
-        of_scores["id"] = self._ids("scores", len(scores))
-        of_turns["id"] = self._ids("turns", len(turns))
+                own_ids = list(islice(span_ids, len(result.spans)))
+                of_spans["parent_id"] += _parent_ids(result.spans, own_ids)
+                with_ids = zip(result.spans, own_ids, strict=True)
+                judged += [(span.scores, result_id, id_) for span, id_ in with_ids if span.scores]
+        scores, *owners = zip(*judged, strict=True) if judged else ((), (), ())
+        turns = [result.turns for result in results]
         return {
             "spans": _columns("spans", Span, spans) | of_spans,
-            "scores": _columns("scores", Score, scores) | of_scores,
-            "turns": _columns("turns", Turn, turns) | of_turns,
+            "scores": _columns("scores", Score, list(chain.from_iterable(scores)))
+            | {
+                "result_id": _each_times(owners[0], scores),
+                "span_id": _each_times(owners[1], scores),
+            },
+            "turns": _columns("turns", Turn, list(chain.from_iterable(turns)))
+            | {"result_id": _each_times(result_ids, turns)}
+            | {"position": [n for own in turns if own for n in range(1, len(own) + 1)]},
         }
 
     def _store_text(self, tables: dict[str, Columns], cases: list[StagedCase]) -> None:
         """Makes every text cell storable, and lists each result's attachments."""
-        result_ids = tables["results"]["id"]
+        result_ids = tables["results"].get("id", [])
         used: defaultdict[int, set[str]] = defaultdict(set)
         for columns in tables.values():
             owners = columns.get("result_id", result_ids)
@@ -206,8 +194,9 @@ class Flattener:
                     cells[index] = self.attachments.storable(cells[index])
                     if self.attachments.files:
                         used[owners[index]] |= self.attachments.keys_in(cells[index])
-        if self.attachments.files:
-            owners_of_files = zip(result_ids, cases, tables["results"]["retrieved"], strict=True)
+        if self.attachments.files and result_ids:
+            retrieved = tables["results"].get("retrieved") or [None] * len(result_ids)
+            owners_of_files = zip(result_ids, cases, retrieved, strict=True)
             tables["results"]["attachments"] = [
                 json_text(sorted(used[id_] | case.attachments | self._attached_to_passages[listed]))
                 for id_, case, listed in owners_of_files
@@ -220,14 +209,26 @@ def _columns(table: str, kind: type, records: Sequence[Any]) -> Columns:
     for name in format.tables()[table].columns:
         if name != "id" and hasattr(kind, name):
             cells = list(map(attrgetter(name), records))
-            if name in _CONVERTERS and cells.count(None) < len(cells):
+            if name in _CONVERTERS and not _all_null(cells):
                 cells = list(map(_CONVERTERS[name], cells))
             columns[name] = cells
     return columns
 
 
+def _each_times(ids: Iterable[Any], children: Iterable[Sequence[Any]]) -> list[Any]:
+    """Each id, once for each of its children."""
+    return list(chain.from_iterable(map(repeat, ids, map(len, children))))
+
+
+def _all_null(cells: list[Any]) -> bool:
+    return not cells or (cells[0] is None and cells.count(None) == len(cells))
+
+
 def _needing_care(cells: list[Any]) -> Iterable[int]:
     if not isinstance(next(filter(None, cells), None), str):
+        return ()
+    present = list(filter(None, cells))
+    if all(map(str.isascii, present)) and max(map(len, present)) < SMALLEST_ATTACHMENT:
         return ()
     return [
         index
@@ -245,17 +246,19 @@ def _repeats(
     cases: list[StagedCase], variants: list[str | None], given: list[int | None]
 ) -> list[int]:
     """The tool's repeat numbers where they are free, else the next one: each result needs a URL."""
-    taken: set[tuple[str, str | None, int]] = set()
-    highest: dict[tuple[str, str | None], int] = {}
-    repeats = []
-    for case, variant, repeat in zip(cases, variants, given, strict=True):
-        so_far = highest.get((case.key, variant), 0)
-        if not repeat or (case.key, variant, repeat) in taken:
-            repeat = so_far + 1
-        taken.add((case.key, variant, repeat))
-        highest[case.key, variant] = max(so_far, repeat)
-        repeats.append(repeat)
-    return repeats
+    slots = list(zip([case.key for case in cases], variants, strict=True))
+    if len(set(slots)) == len(slots):
+        return [number or 1 for number in given]
+    taken: set[tuple[tuple[str, str | None], int]] = set()
+    highest: Counter[tuple[str, str | None]] = Counter()
+    numbers = []
+    for slot, number in zip(slots, given, strict=True):
+        if not number or (slot, number) in taken:
+            number = highest[slot] + 1
+        taken.add((slot, number))
+        highest[slot] = max(highest[slot], number)
+        numbers.append(number)
+    return numbers
 
 
 def _parent_ids(spans: Sequence[Span], span_ids: list[int]) -> list[int | None]:

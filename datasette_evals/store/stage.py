@@ -17,14 +17,15 @@ from pathlib import Path
 from typing import Any
 
 from ..model import STATUSES, Run
+from ..privacy import publishable, relative_path
 from ..sqlfiles import identifier, statements
 from . import format, keys
 from .cells import json_text, valid_unicode
 from .json_keys import KeyPath, leaves
-from .privacy import publishable, relative_path
-from .rows import Flattener, RunRows
+from .rows import Columns, Flattener, RunRows
 
 _SQL = statements(__file__, "sql/stage.sql")
+_ROWS_A_STATEMENT = (100, 10, 1)
 _stage_numbers = count(1)
 
 
@@ -83,11 +84,13 @@ class Stage:
         run_id = next(self._run_ids)
         rows = self._flattener.flatten(run_id, run.results)
         for table, columns in rows.tables.items():
-            self._insert(table, list(columns), zip(*columns.values(), strict=True))
+            self._insert(table, columns)
         params = publishable(run.params)
-        self._insert_one("runs", _run_row(run, origin, params) | {"id": run_id})
-        self._insert_one("_run_facts", _facts_row(run, origin, rows) | {"run_id": run_id})
-        self._insert("_run_keys", ["key", "run_id"], [(key, run_id) for key in origin.keys])
+        self._insert_rows("runs", [_valid(_run_row(run, origin, params)) | {"id": run_id}])
+        self._insert_rows(
+            "_run_facts", [_valid(_facts_row(run, origin, rows)) | {"run_id": run_id}]
+        )
+        self._insert_rows("_run_keys", [{"key": key, "run_id": run_id} for key in origin.keys])
         self._add_json_keys(run_id, "param", Counter(leaves(params or {})))
         self._add_json_keys(run_id, "meta", rows.metadata_keys)
         lower_is_better = json.dumps(sorted(run.lower_is_better))
@@ -97,11 +100,12 @@ class Stage:
     def finish(self) -> None:
         """Writes what runs share, and each run's summaries. Nothing can be added afterwards."""
         shared = self._flattener
-        if shared.case_rows:
-            self._insert(
-                "cases", list(shared.case_rows[0]), (tuple(r.values()) for r in shared.case_rows)
-            )
-        self._conn.executemany(_SQL["add_passage"], shared.passages.items())
+        self._insert_rows("cases", shared.case_rows)
+        passages = shared.passages
+        uses = [0] * len(passages)  # Counted by the merge.
+        self._insert(
+            "passages", {"key": [*passages], "uses": uses, "content": [*passages.values()]}
+        )
         files = shared.attachments.files
         self._conn.executemany(_SQL["add_attachment"], ((k, *file) for k, file in files.items()))
         self._flattener = Flattener()
@@ -114,23 +118,40 @@ class Stage:
         self._conn.close()
 
     def _add_json_keys(self, run_id: int, scope: str, uses: Counter[tuple[KeyPath, bool]]) -> None:
-        self._insert(
-            "_run_json_keys",
-            ["run_id", "scope", "path", "uses", "numeric"],
-            [
-                (run_id, scope, valid_unicode(json.dumps(path, ensure_ascii=False)), times, numeric)
-                for (path, numeric), times in uses.items()
-            ],
-        )
+        rows = [
+            {
+                "run_id": run_id,
+                "scope": scope,
+                "path": json_text(path),
+                "uses": n,
+                "numeric": numeric,
+            }
+            for (path, numeric), n in uses.items()
+        ]
+        self._insert_rows("_run_json_keys", list(map(_valid, rows)))
 
-    def _insert_one(self, table: str, row: Mapping[str, Any]) -> None:
-        cells = [valid_unicode(cell) if isinstance(cell, str) else cell for cell in row.values()]
-        self._insert(table, list(row), [cells])
+    def _insert_rows(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            self._insert(table, {name: [row[name] for row in rows] for name in rows[0]})
 
-    def _insert(self, table: str, columns: list[str], rows: Any) -> None:
-        if columns:
-            names, marks = ", ".join(map(identifier, columns)), ", ".join("?" * len(columns))
-            self._conn.executemany(_SQL["insert"].format(table, names, marks), rows)
+    def _insert(self, table: str, columns: Columns) -> None:
+        """Many rows a statement: stepping through them one by one takes twice as long."""
+        width = len(columns)
+        cells: list[Any] = [None] * sum(map(len, columns.values()))
+        for place, column in enumerate(columns.values()):
+            cells[place::width] = column
+        names, marks = ", ".join(map(identifier, columns)), f"({', '.join('?' * width)})"
+        done = 0
+        for rows in _ROWS_A_STATEMENT:
+            starts = range(done, len(cells) - rows * width + 1, rows * width or 1)
+            if cells and starts:
+                sql = _SQL["insert"].format(table, names, ", ".join([marks] * rows))
+                self._conn.executemany(sql, (cells[n : n + rows * width] for n in starts))
+                done += len(starts) * rows * width
+
+
+def _valid(row: dict[str, Any]) -> dict[str, Any]:
+    return {k: valid_unicode(cell) if isinstance(cell, str) else cell for k, cell in row.items()}
 
 
 def _run_row(run: Run, origin: Origin, params: Any) -> dict[str, Any]:

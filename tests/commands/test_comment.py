@@ -23,7 +23,8 @@ URL = "https://example.org/evals"
 HOSTILE = [
     "@octocat @org/team",
     "#12 org/repo#3 GH-4 deadbeefdeadbeef :tada:",
-    "[click](https://evil.example) ![i](https://evil.example/i.png) www.evil.example a@evil.example",
+    "[click](https://evil.example) ![i](https://evil.example/i.png)",
+    "www.evil.example a@evil.example",
     "<img src=x onerror=alert(1)></details><!--",
     "a | b \\| c \\\\| d",
     "`` ` ``` ](https://evil.example) `",

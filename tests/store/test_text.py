@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from datasette_evals.store.privacy import publishable, relative_path, without_local_paths
+from datasette_evals.privacy import publishable, relative_path, without_local_paths
 from tests.support import (
     ask,
     assert_sound,
@@ -62,6 +62,15 @@ def test_parameters_named_as_secrets_are_redacted():
     assert publishable(params) == params | {
         "OPENAI_API_KEY": "[redacted]",
         "client": {"auth_token": "[redacted]"},
+    }
+
+
+def test_a_doubtful_name_is_redacted_only_with_a_value_like_a_token():
+    given = {"answer_key": "B", "openai_key": "sk-0123456789abcdef", "db": "pg://me:pw@host/x?y=1"}
+    assert publishable(given) == {
+        "answer_key": "B",
+        "openai_key": "[redacted]",
+        "db": "pg://host/x?y=1",
     }
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...model import Json, JsonObject, Score
-from ..settings import without_credentials
+from ...privacy import without_credentials
 from ..values import flag, number, score_value, text
 
 # Their `threshold` is a limit in its own unit, not a mark that the score must reach.

@@ -1,7 +1,7 @@
 """One promptfoo result. Provider settings recur inside it, so only named fields are copied."""
 
 from ...model import Case, JsonObject, Result, Status
-from ..settings import is_secret_name
+from ...privacy import may_be_secret
 from ..values import count, number, scaled, text, texts, verdict
 from . import assertions
 
@@ -54,7 +54,7 @@ def case_of(row: JsonObject, test: JsonObject) -> Case:
     metadata = {
         key: value
         for key, value in (test.get("metadata") or {}).items()
-        if not (key.startswith("_") or key.endswith("Config") or is_secret_name(key))
+        if not (key.startswith("_") or key.endswith("Config") or may_be_secret(key))
     }
     return Case(
         name=text(test.get("description")) or None,

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ...model import Json, JsonObject
-from ..settings import without_credentials
+from ...privacy import without_credentials
 from ..values import count, text
 
 _LONGEST_NAME = 60

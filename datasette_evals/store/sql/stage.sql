@@ -5,13 +5,10 @@ pragma journal_mode = memory;
 create temp table directions (run_id integer, metric text, primary key (run_id, metric));
 
 -- name: insert
-insert into {} ({}) values ({});
+insert into {} ({}) values {};
 
 -- name: note_directions
 insert into directions select ?, value from json_each(?);
-
--- name: add_passage
-insert into passages (key, uses, content) values (?, 0, ?);
 
 -- name: add_attachment
 insert into attachments (key, uses, media_type, content) values (?, 0, ?, ?);

@@ -1,8 +1,9 @@
 """Keeps local paths and credentials out of a database that gets published."""
 
 import re
+from functools import lru_cache
 
-from ..model import Json
+from .model import Json
 
 _ABSOLUTE = re.compile(r"(file://)?(/|[A-Za-z]:/)")
 _FOLDER = r"""[^\s/\\'"()<>|:*?]+"""
@@ -22,11 +23,17 @@ _LOCAL_FOLDERS = re.compile(
     )""",
     re.VERBOSE,
 )
-_SECRET_NAME = re.compile(
-    r"(api.?key|secret(.?access)?(.?key)?|password|passwd|authorization|credentials?|private.?key"
-    r"|(access|auth|api|bearer|hf|refresh|session).?token|^token)$",
-    re.IGNORECASE,
+# A name that may be a secret's, such as `openai_key` or `answer_key`, and one that surely is.
+_SUSPECT_NAME = re.compile(
+    r"(?i)secret|passw|credential|api.?key|authoriz|bearer|cookie|(^|[_-])(key|token|auth|pat|dsn)$"
+    r"|(?-i:[a-z](Key|Token)$)"
 )
+_SECRET_NAME = re.compile(
+    r"(?i)(api.?key|secret(.?access)?(.?key)?|password|passwd|authorization|credentials?"
+    r"|private.?key|(access|auth|api|bearer|hf|refresh|session).?token)$"
+)
+_TOKEN = re.compile(r"[\w./+=:-]{16,}", re.ASCII)
+_URL = re.compile(r"\b([a-z][a-z0-9+]{1,15}://)(?:[^/\s]*@)?([^?#\s]*)(\S*)")
 
 
 def without_local_paths(text: str | None) -> str | None:
@@ -48,13 +55,32 @@ def relative_path(path: str | None) -> str | None:
     return path.removeprefix("./")
 
 
+@lru_cache(maxsize=4096)
+def may_be_secret(name: str) -> bool:
+    """For a tool's saved configuration, from which anything doubtful is left out."""
+    return _SUSPECT_NAME.search(name) is not None
+
+
+def without_credentials(address: str) -> str:
+    """Drops the user, the password and the query from any URL."""
+    return _URL.sub(r"\1\2", address)
+
+
 def publishable(value: Json) -> Json:
-    """A run's parameters or details, without local paths and without values named as secrets."""
+    """Parameters or metadata that a user chose to record, less local paths and evident secrets."""
     if isinstance(value, dict):
         return {
-            key: "[redacted]" if item and _SECRET_NAME.search(key) else publishable(item)
+            key: "[redacted]" if _is_secret(key, item) else publishable(item)
             for key, item in value.items()
         }
     if isinstance(value, list):
         return [publishable(item) for item in value]
-    return without_local_paths(value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    return without_local_paths(_URL.sub(r"\1\2\3", value) if "@" in value else value)
+
+
+def _is_secret(name: str, value: Json) -> bool:
+    if not value or not isinstance(value, str | dict) or not may_be_secret(name):
+        return False
+    return bool(_SECRET_NAME.search(name) or (isinstance(value, str) and _TOKEN.fullmatch(value)))
