@@ -45,13 +45,12 @@ async def offered(datasette: Datasette, database: str) -> compat.Settings:
 
 
 async def parameter_problem(
-    datasette: Datasette, database: str, name: str, arguments: Mapping[str, str]
+    datasette: Datasette, database: str, parameters: Mapping[str, str]
 ) -> str | None:
-    given = {key: arguments[key] for key in canned_queries()[name].parameters if arguments.get(key)}
     try:
-        if given:
+        if any(parameters.values()):
             await datasette.get_database(database).execute_fn(
-                lambda conn: functions.check_parameters(conn, given)
+                lambda conn: functions.check_parameters(conn, parameters)
             )
     except WrongUsage as problem:
         return str(problem)

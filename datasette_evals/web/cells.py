@@ -25,6 +25,7 @@ DEFAULT_CLIP = 200
 _SQL = statements(__file__, "sql/cells.sql")
 _STATUSES = ("passed", "failed", "errored", "skipped", "unscored")
 _KEY = re.compile(r"[0-9a-f]+")
+_SHORT_TEXT = 20
 _PREVIEW_LENGTH = 60
 _LONGEST_JSON_IN_LISTS = 4000
 
@@ -57,7 +58,7 @@ def _plain(visit: Visit, value: Any) -> Any:
     is_list = not visit.is_row and (visit.is_our_query or is_public(visit.name))
     if is_list and len(value) > _clip(visit):
         return _html().prose(value[: _clip(visit)].rstrip() + "…")
-    if (is_list or visit.is_row) and (len(value) > _PREVIEW_LENGTH or "\n" in value):
+    if (is_list or visit.is_row) and (len(value) > _SHORT_TEXT or "\n" in value):
         return _html().prose(value)
     # Datasette would make a link of it, and it may be a model's output.
     return value if value.lstrip().startswith("http") else None
@@ -65,7 +66,7 @@ def _plain(visit: Visit, value: Any) -> Any:
 
 def _clip(visit: Visit) -> int:
     if not visit.clip:
-        settings = visit.datasette.plugin_config(compat.PLUGIN, visit.database) or {}
+        settings = visit.datasette.plugin_config(compat.PLUGIN) or {}
         visit.clip = int(settings.get("clip_text_at", DEFAULT_CLIP))
     return visit.clip
 
@@ -161,7 +162,9 @@ async def _result(visit: Visit, result_id: int) -> Any:
         return None
     if result_id not in visit.results:
         database = visit.datasette.get_database(visit.database)
-        visit.results[result_id] = (await database.execute(_SQL["result"], [result_id])).first()
+        visit.results[result_id] = await database.execute_fn(
+            lambda conn: conn.execute(_SQL["result"], [result_id]).fetchone()
+        )
     return visit.results[result_id]
 
 

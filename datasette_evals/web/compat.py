@@ -25,6 +25,9 @@ Settings = dict[str, dict[str, Any]]  # By the name of a table or a query.
 # The tables and views that an actor is denied on our account; empty if nothing is.
 Withheld = Callable[["Datasette", Any, str], Awaitable[Collection[str]]]
 
+# 0.65 adds base_url to the requested path in its links, even where that has it already.
+REPEATS_BASE_URL = not IS_1
+
 _SQL = statements(__file__, "sql/compat.sql")
 _WHOLE_DATABASE_ACTIONS = ("execute-sql", "view-database-download")
 _GUARDED_ACTIONS = ("view-table", "view-query", *_WHOLE_DATABASE_ACTIONS)
@@ -64,6 +67,16 @@ def users_table_settings(datasette: Datasette, database: str) -> Settings:
     if IS_1:
         return dict(datasette.config.get("databases", {}).get(database, {}).get("tables", {}))
     return datasette.metadata("tables", database=database, fallback=False) or {}
+
+
+async def site_title(datasette: Datasette) -> Any:
+    metadata = await datasette.get_instance_metadata() if IS_1 else datasette.metadata()
+    return metadata.get("title")
+
+
+def template_loader(datasette: Datasette, request: Any) -> Any:
+    """Looks in --template-dir first."""
+    return (datasette.get_jinja_environment(request) if IS_1 else datasette.jinja_env).loader
 
 
 def counts_every_row(row_count: int | None) -> bool:
@@ -106,7 +119,9 @@ async def _install_table(
     for column, text in columns.items():
         if "description" not in await datasette.get_column_metadata(database, table, column):
             await datasette.set_column_metadata(database, table, column, "description", text)
-    configured = datasette.config.setdefault("databases", {}).setdefault(database, {})
+    # Once a database has a block, 1.0a41 no longer falls back on the top level's plugin settings.
+    block = {"plugins": datasette.config.get("plugins") or {}}
+    configured = datasette.config.setdefault("databases", {}).setdefault(database, block)
     tables = configured.setdefault("tables", {})
     tables[table] = settings | tables.get(table, {})
 

@@ -69,7 +69,11 @@ async def contents(datasette: Datasette, database: str) -> Contents:
     return known[database]
 
 
-def is_our_table(datasette: Datasette, database: str, table: str | None) -> bool:
-    """Within a request, whether this is one of our public tables or flat views."""
+def is_our_table(
+    datasette: Datasette, database: str, table: str | None, internal: bool = False
+) -> bool:
+    """Within a request, whether this is a table or view of ours: a public one, or any."""
     found = visit_of(datasette).contents.get(database)
-    return bool(found and found.is_ours and is_public(table))
+    return bool(
+        found and found.is_ours and (table in found.our_names if internal else is_public(table))
+    )

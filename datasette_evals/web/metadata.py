@@ -32,13 +32,9 @@ _VIEW_COLUMNS = {
 }
 _RENAMED_COLUMNS = {"run": ("runs", "key"), "case": ("cases", "name"), "case_key": ("cases", "key")}
 _LABELS = {"runs": "key", "cases": "name", "spans": "name"}
-# The large tables stay in the order of import: Datasette pages backwards by scanning.
-_NEWEST_FIRST = {
-    "runs": "sort_key",
-    "flat_runs": "started_at",
-    "flat_results": "id",
-    "flat_scores": "id",
-}
+# The large tables and views stay in the order of import. In any other, a later page or a filter
+# on the suite reads every row.
+_NEWEST_FIRST = {"runs": "sort_key", "flat_runs": "started_at"}
 
 
 def table_settings(datasette: Datasette, database: str, found: Contents) -> compat.Settings:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl
 
 from datasette import hookimpl
 from datasette.utils import tilde_decode
@@ -72,17 +72,25 @@ async def _prepare(visit: Visit, scope: Message, send: Send) -> tuple[Message, S
 
     visit.database, visit.name = database, address["name"] and tilde_decode(address["name"])
     visit.is_row = bool(address["rest"]) and visit.name != "-"
-    if visit.name != "-" and not path.startswith(base_url):
-        # Datasette adds base_url to the requested path in its links, even if that has it already.
-        scope = {**scope, "path": unquote(path), "raw_path": path.encode("latin-1")}
+    if compat.REPEATS_BASE_URL and visit.name != "-":
+        scope = _without_base_url(scope, path, base_url)
     if found.is_ours and visit.name in views.NAMES:
         query = await key_filters.with_rare_keys_moved(visit, scope["query_string"])
         scope = {**scope, "query_string": query}
     if visit.name in canned_queries() and visit.name not in found.kinds and not visit.is_row:
         await _check_query(visit, database, visit.name, scope["query_string"])
     if visit.problem:
-        return scope, _refusing(send, visit, address["format"])
+        # Without the parameters, on which SQLite would print a traceback.
+        return {**scope, "query_string": b""}, _refusing(send, visit, address["format"])
     return scope, _guarding_csv(send) if address["format"] == "csv" else send
+
+
+def _without_base_url(scope: Message, path: str, base_url: str) -> Message:
+    """As a proxy would pass it on. Not where Datasette would redirect to it, or strip it again."""
+    redirects = scope["method"] == "POST" or path.endswith("/") or "%" in path
+    if redirects or path.startswith(base_url):
+        return scope
+    return {**scope, "path": path, "raw_path": path.encode("latin-1")}
 
 
 async def _introduce(datasette: Datasette, database: str) -> None:
@@ -98,8 +106,9 @@ async def _check_query(visit: Visit, database: str, name: str, query_string: byt
     visit.is_our_query = await compat.is_our_query(datasette, database, name)
     if visit.is_our_query:
         # Of a parameter that is given twice, Datasette takes the first.
-        pairs = parse_qsl(query_string.decode("latin-1"), keep_blank_values=True)
-        visit.problem = await canned.parameter_problem(datasette, database, name, dict(pairs[::-1]))
+        given = dict(parse_qsl(query_string.decode("latin-1"), keep_blank_values=True)[::-1])
+        visit.parameters = {key: given.get(key, "") for key in canned_queries()[name].parameters}
+        visit.problem = await canned.parameter_problem(datasette, database, visit.parameters)
     else:
         visit.problem = await canned.upgrade_advice(datasette, database)
 

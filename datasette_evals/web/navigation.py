@@ -57,11 +57,22 @@ def extra_template_vars(datasette: Datasette, request: Request, view_name: str |
         }
 
     async def of_database() -> dict[str, Any]:
-        return {"evals": await _additions(visit, str(visit.database), request)}
+        return {"evals": await _additions(visit, str(visit.database), request)} | _refusal(visit)
 
     if view_name == "index":
         return of_front_page
     return of_database if visit.database and view_name in ("database", "table", "row") else {}
+
+
+def _refusal(visit: Visit) -> dict[str, Any]:
+    """Replaces the answer in whichever template draws it, the user's own included."""
+    if not visit.problem:
+        return {}
+    return {
+        **dict.fromkeys(["error", "query_error"], visit.problem),
+        **dict.fromkeys(["rows", "display_rows", "edit_sql_url"], ()),
+        "named_parameter_values": visit.parameters,
+    }
 
 
 async def _pages(datasette: Datasette, actor: Any, database: str) -> dict[str, str]:
@@ -78,7 +89,6 @@ async def _additions(visit: Visit, database: str, request: Request) -> dict[str,
         "advice": await canned.upgrade_advice(datasette, database),
         "is_our_table": found.is_ours and is_public(visit.name),
         "is_our_query": visit.is_our_query,
-        "problem": visit.problem,
         "percent": percent,
         "listed_elsewhere": found.our_names if found.is_ours else (),
     }

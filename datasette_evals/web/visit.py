@@ -22,6 +22,7 @@ class Visit:
     is_row: bool = False
     is_our_query: bool = False
     problem: str | None = None  # Why the query cannot be answered.
+    parameters: dict[str, str] = field(default_factory=dict)  # Of our query, as typed.
     contents: dict[str, Contents] = field(default_factory=dict)
     verdicts: dict[tuple[str, str], bool] = field(default_factory=dict)
     request: Any = None  # Datasette adds the actor to it before any view runs.

@@ -38,7 +38,7 @@ class ChartFacet(Facet):
         return is_our_table(self.ds, self.database, self.table)
 
     async def suggest(self) -> Any:
-        if not self.is_ours:
+        if not is_our_table(self.ds, self.database, self.table, internal=True):
             return await super().suggest()
         kind = {} if self.type == "column" else {"type": self.type}
         return [
@@ -100,7 +100,7 @@ class ChartFacet(Facet):
         with suppress(QueryInterrupted):
             if await self._is_large():
                 chart = await self.chart(column, self._rows.scan(column, MOST_ROWS))
-                return chart | {"last_rows": MOST_ROWS}
+                return chart | {"partial": {"end": self._rows.cheap_end, "rows": MOST_ROWS}}
         return None
 
     async def _is_large(self) -> bool:
@@ -117,7 +117,7 @@ class ChartFacet(Facet):
             "type": self.type,
             "hideable": asked,
             "truncated": False,
-            "last_rows": None,
+            "partial": None,
             "toggle_url": self.url(remove=switch) if asked else self.url(add=switch),
             "clear_url": self.url(remove=narrowing) if narrowing else None,
         }

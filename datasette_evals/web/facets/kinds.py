@@ -27,8 +27,11 @@ class _Bars(ChartFacet):
         labels = await compat.foreign_key_labels(
             self.ds, self.request.actor, self.database, self.table, column, [r[0] for r in shown]
         )
+        # Datasette reads other meanings into such names, which a user's own column can have.
+        is_plain = not column.startswith("_") and "__" not in column
+        argument = column + (self.lookup or ("" if is_plain else "__exact"))
         bars = [
-            self.bar(value, labels.get(value, value), sums, [(column + self.lookup, str(value))])
+            self.bar(value, labels.get(value, value), sums, [(argument, str(value))])
             for value, *sums in shown
         ]
         return {"chart": "bars", "results": bars, "truncated": len(found) > size}
@@ -98,7 +101,8 @@ class QuietDateFacet(DateFacet):
     """The timeline is offered in its place, without a scan."""
 
     async def suggest(self) -> Any:
-        return [] if is_our_table(self.ds, self.database, self.table) else await super().suggest()
+        is_ours = is_our_table(self.ds, self.database, self.table, internal=True)
+        return [] if is_ours else await super().suggest()
 
 
 STAND_INS = {ColumnFacet: ValueBars, ArrayFacet: ItemBars, DateFacet: QuietDateFacet}

@@ -44,8 +44,13 @@ class Rows:
     def key(self) -> str:
         return "rowid" if self.table in format.tables() else "id"
 
-    def scan(self, column: str, last: int | None = None) -> str:
-        """All of them, or the last so many."""
+    @property
+    def cheap_end(self) -> str:
+        """The last rows are the newest, but a filtered view may have to sort to find them."""
+        return "first" if self.where and self.table not in format.tables() else "last"
+
+    def scan(self, column: str, most: int | None = None) -> str:
+        """All of them, or so many from the cheap end."""
         passed, judged = _OUTCOMES.get(self.table, ("0", "0"))
         return SQL["scan"].format(
             column=identifier(column),
@@ -53,8 +58,10 @@ class Rows:
             judged=judged,
             table=self.table,
             where=self.where,
-            order=SQL["last_first"].format(key=self.key) if last else "",
-            limit=last or -1,  # A limit also has SQLite work out `value` once a row.
+            order=SQL["last_first"].format(key=self.key)
+            if most and self.cheap_end == "last"
+            else "",
+            limit=most or -1,  # A limit also has SQLite work out `value` once a row.
         )
 
     def summary(self, column: str, kind: str) -> str | None:

@@ -32,7 +32,7 @@ window.evalsCharts = (() => {
     button.textContent = "Show charting options";
     button.onclick = () => {
       button.remove();
-      draw(bundle, "g.mark=bar");
+      draw(bundle, "g.x_type=ordinal"); // Any setting opens the options.
     };
     table.parentNode.before(button);
   }
@@ -47,6 +47,12 @@ window.evalsCharts = (() => {
       spec.encoding = { ...spec.encoding, x: y, y: { ...x, sort: null } };
       size = {};
     }
+    if (spec.mark === "line") {
+      // A trend is about change, and a line must not join the runs of different suites.
+      y.scale = { zero: false };
+      spec.encoding.detail = { field: "suite", type: "nominal" };
+    }
+    if (x.type === "temporal") x.scale = { type: "utc" };
     if (color) color.legend = { orient: isNarrow ? "bottom" : "right", direction: "vertical" };
     const finished = {
       ...spec,

@@ -1,0 +1,169 @@
+"""Chart facets. The counts follow from the description of `shop_db`."""
+
+from datetime import date, timedelta
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from datasette_evals.web.facets import chart
+from datasette_evals.web.facets.ranges import bin_edges, period_edges
+from tests.support import deepeval_case, query
+from tests.web.site import Site, links
+
+
+def bars(facet):
+    return {bar["value"]: (bar["count"], bar["pass_rate"]) for bar in facet["results"]}
+
+
+def counts(facet):
+    return {bar["value"]: bar["count"] for bar in facet["results"] if bar["count"]}
+
+
+@pytest.mark.parametrize("table", ["results", "flat_results", "flat_scores"])
+def test_bars_have_counts_and_pass_rates(shop, table):
+    facet = shop.facets(f"/results/{table}", _facet="variant")["variant"]
+    assert bars(facet) == {"small": (20, 9 / 20), "large": (10, 5 / 10)}
+
+
+def test_a_result_counts_under_each_of_its_tags(shop):
+    assert bars(shop.facets("/results/flat_results")["tags"]) == {
+        "even": (15, 6 / 15),
+        "odd": (15, 8 / 15),
+        "smoke": (6, 0),
+    }
+    smoke = shop.facets("/results/flat_results", tags__arraycontains="smoke")
+    assert counts(smoke["tags"]) == {"smoke": 6, "even": 3, "odd": 3}
+    assert counts(smoke["status"]) == {"failed": 6}
+
+
+def test_histogram(shop):
+    facet = shop.facets("/results/results")["latency_s"]
+    assert counts(facet) == dict.fromkeys([0, 1, 2, 3, 4, 5, 6, 7, 8, 8.5], 3)
+    assert [bars(facet)[second][1] for second in (4, 5, 6)] == [0, 2 / 3, 1]
+
+
+def test_timeline_keeps_empty_days(shop):
+    assert bars(shop.facets("/results/flat_results")["started_at"]) == {
+        "2026-01-01": (10, 5 / 10),
+        "2026-01-02": (0, None),
+        "2026-01-03": (20, 9 / 20),
+    }
+
+
+def test_facets_follow_filters_and_search(shop):
+    found = shop.facets("/results/flat_scores", _search="refund", suite="shop")
+    assert bars(found["metric"]) == {"Quality": (4, 2 / 4)}
+    assert sorted(counts(found["value"]).values()) == [2, 2]
+
+
+@pytest.mark.parametrize(
+    "table, filters",
+    [
+        ("results", {"status": "failed", "_facet": "run_id"}),
+        ("scores", {"_facet": "passed"}),
+        ("scores", {"passed": "0", "metric__contains": "a"}),
+        ("scores", {"passed__isnull": "1"}),
+        ("flat_results", {"_facet": "directory"}),
+        ("flat_results", {"directory__isnull": "1"}),
+        ("flat_results", {"tool": "deepeval", "_facet": "param_model"}),
+        ("flat_results", {"status__in": "failed,errored", "started_at__gte": "2026"}),
+        ("flat_scores", {"passed": "1", "_facet": "run"}),
+    ],
+)
+def test_summaries_agree_with_the_rows(core_db, table, filters):
+    site = Site(core_db)
+    summed = site.facets(f"/results/{table}", **filters)
+    scanned = site.facets(f"/results/{table}", **filters, _where="1")  # No summary can follow it.
+    assert {name: bars(f) for name, f in summed.items()} == {
+        name: bars(f) for name, f in scanned.items()
+    }
+
+
+@pytest.mark.parametrize("table", ["runs", "cases", "results", "scores", "flat_results"])
+def test_a_bar_filters_to_the_rows_that_it_counts(core_db, table):
+    site = Site(core_db)
+    for facet in site.facets(f"/results/{table}").values():
+        for bar in facet["results"][:3] + facet["results"][-2:]:
+            assert len(site.rows_behind(bar["toggle_url"])) == bar["count"], bar
+
+
+def test_scores_beside_an_edge_are_counted_where_the_filter_finds_them(site_of):
+    scores = [0, 0.1 + 0.7, 0.8, 0.15, 0.1 + 0.2, 0.35, 1]
+    site = site_of([deepeval_case(f"case-{i}", score=score) for i, score in enumerate(scores)])
+    facet = site.facets("/results/scores")["value"]
+    assert counts(facet) == dict.fromkeys([0, 0.15, 0.3, 0.35, 0.75, 0.8, 0.95], 1)
+    for bar in facet["results"]:
+        assert len(site.rows_behind(bar["toggle_url"])) == bar["count"]
+
+
+def test_a_chosen_bar_is_marked_and_can_be_cleared(shop):
+    facet = shop.facets("/results/results", status="failed")["status"]
+    (bar,) = facet["results"]
+    assert bar["selected"] and "status=" not in bar["toggle_url"]
+    assert "status=" not in links(shop.page("/results/results", status="failed"))["clear filter"]
+
+
+def test_large_table_is_counted_in_part_until_all_is_asked_for(shop, monkeypatch):
+    monkeypatch.setattr(chart, "MOST_ROWS", 10)
+    found = shop.facets("/results/scores")
+    assert found["value"]["partial"] == {"end": "last", "rows": 10}
+    assert sum(counts(found["value"]).values()) == 10
+    assert (counts(found["metric"]), found["metric"]["partial"]) == ({"Quality": 30}, None)
+    page = shop.page("/results/scores")
+    assert "Of the last 10 rows" in page
+    assert "Of the last" not in shop.page(links(page)["count all"])
+    whole = shop.facets("/results/scores", _facet_histogram="value")["value"]
+    assert sum(counts(whole).values()) == 30
+
+
+@pytest.mark.parametrize("table", ["runs", "results", "scores", "flat_results", "flat_scores"])
+def test_every_suggested_facet_can_be_drawn(shop, table):
+    offer = shop.page(f"/results/{table}").partition("suggested-facets")[2].partition("</p>")[0]
+    assert links(offer)
+    for name, url in links(offer).items():
+        assert f'id="facet-{name}"' in shop.page(url.partition("#")[0])
+
+
+@pytest.mark.parametrize("kind", ["_facet", "_facet_array", "_facet_histogram", "_facet_timeline"])
+def test_facet_on_any_column_is_drawn_or_refused(shop, kind):
+    for name in ("output", "latency_s", "error", "details", "repeat"):
+        assert f'id="facet-{name}"' in shop.page("/results/results", **{kind: name})
+    response = shop.get("/results/results.json", **{kind: 'no"such'})
+    assert response.status_code == 400
+    assert "has no column" in response.json()["error"]
+
+
+def test_column_that_the_user_added_can_be_faceted(site_of, db):
+    site = site_of([deepeval_case("a"), deepeval_case("b")])
+    query(db, "alter table results add column _my__note")
+    query(db, "update results set _my__note = 'seen' where id = 1")
+    (bar,) = site.facets("/results/results", _facet="_my__note")["_my__note"]["results"]
+    assert [row["id"] for row in site.rows_behind(bar["toggle_url"])] == [1]
+
+
+def test_datasettes_date_facet_is_still_drawn(shop):
+    assert "2026-01-03" in links(shop.page("/results/flat_runs", _facet_date="started_at"))
+
+
+@given(st.lists(st.floats(-1e300, 1e300), min_size=2, max_size=2).map(sorted))
+def test_bins_cover_the_numbers(span):
+    edges = [float(edge) for edge in bin_edges(*span, whole=False)]
+    assert edges[0] <= span[0] and span[1] <= edges[-1]
+    assert edges == sorted(edges) and 2 <= len(edges) <= 23
+
+
+def test_whole_numbers_get_a_bar_each():
+    assert bin_edges(1, 3, whole=True) == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "days, unit", [(0, "day"), (44, "day"), (45, "week"), (400, "month"), (30_000, "year")]
+)
+def test_periods_cover_the_days(days, unit):
+    first = date(2024, 1, 31)
+    found, edges = period_edges(first, first + timedelta(days))
+    assert found == unit
+    assert edges[0] <= first < edges[1] and edges[-2] <= first + timedelta(days) < edges[-1]
+    assert all(start < end for start, end in pairwise(edges))

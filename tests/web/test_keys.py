@@ -1,0 +1,102 @@
+"""Keys of parameters and metadata as columns, from the run file to the page and the export."""
+
+import re
+from html import unescape
+
+import pytest
+
+from datasette_evals.store.json_keys import MAX_COLUMNS
+from tests.support import deepeval_case
+from tests.web.site import links
+
+VIEW = "/results/flat_results"
+AWKWARD = ["a.b", 'say "hi"', "it's", "two words", "Model", "model", "x__gt", "言語", "$[0]", ""]
+
+
+def offered(site, view=VIEW):
+    """The columns that the page offers, by the key's own spelling."""
+    found = re.findall(r"<dt>(\w+)</dt>\s*<dd><code>(.*?)</code>", site.page(view))
+    return [(unescape(key), column) for column, key in found]
+
+
+def names(rows):
+    return [row["case"] for row in rows]
+
+
+def test_awkward_keys_are_offered_filtered_sorted_faceted_and_exported(site_of):
+    def metadata(word):
+        return {key: f"{word} {key}" for key in AWKWARD} | {"a": {"b": f"{word} a.b nested"}}
+
+    site = site_of([deepeval_case(word, metadata=metadata(word)) for word in ("one", "two")])
+    columns = offered(site)
+    assert sorted(key for key, _ in columns) == sorted([*AWKWARD, "a.b"])
+    header, first, _ = site.csv(VIEW)
+    values = {column: first[header.index(column)] for _, column in columns}
+    assert sorted(values.values()) == sorted(f"one {key}" for key in [*AWKWARD, "a.b nested"])
+    for key, column in columns:
+        value = values[column]
+        assert value.startswith(f"one {key}")
+        assert names(site.rows(VIEW, **{column: value})) == ["one"]
+        assert names(site.rows(VIEW, _sort_desc=column)) == ["two", "one"]
+        bars = site.facets(VIEW, _facet=column)[column]["results"]
+        assert [bar["value"] for bar in bars] == [value, value.replace("one", "two", 1)]
+        assert names(site.rows_behind(bars[1]["toggle_url"])) == ["two"]
+
+
+def test_numbers_compare_as_numbers_and_mixed_types_as_text(site_of):
+    values = {"a": (9, 1), "b": ("10", True), "c": (0.5, "x"), "d": (None, [1])}
+    site = site_of(
+        [deepeval_case(name, metadata={"n": n, "mixed": m}) for name, (n, m) in values.items()]
+    )
+    assert names(site.rows(VIEW, _sort="meta_n")) == ["d", "c", "a", "b"]
+    assert names(site.rows(VIEW, meta_n__gt="8.5")) == ["a", "b"]
+    for text, name in [("1", "a"), ("true", "b"), ("x", "c"), ("[1]", "d")]:
+        assert names(site.rows(VIEW, meta_mixed=text)) == [name]
+    assert 'id="facet-meta_n"' in site.page(links(site.page(VIEW))["histogram"])
+
+
+def test_each_view_offers_the_keys_that_it_has(shop):
+    both = [("model", "param_model"), ("level", "meta_level")]
+    assert offered(shop, "/results/flat_scores") == both
+    assert offered(shop, "/results/flat_runs") == both[:1]
+
+
+@pytest.fixture
+def many_keys(site_of):
+    common = {f"common{n}": n for n in range(MAX_COLUMNS)}
+    rare = [{"rare key": 2, "odd": "a=b"}, {"rare key": 10}, {}]
+    return site_of([deepeval_case(f"c{n}", metadata=common | own) for n, own in enumerate(rare)])
+
+
+@pytest.mark.parametrize(
+    "filters, expected",
+    [
+        ({"meta_rare_key": "2"}, ["c0"]),
+        ({"meta_rare_key__gt": "3"}, ["c1"]),
+        ({"meta_rare_key__in": "2,10", "case__not": "c0"}, ["c1"]),
+        ({"meta_rare_key__isnull": "1"}, ["c2"]),
+        ({"meta_rare_key__notnull": "1", "meta_odd": "a=b", "meta_common1": "1"}, ["c0"]),
+    ],
+)
+def test_key_past_the_limit_can_be_filtered_on(many_keys, filters, expected):
+    for view in (VIEW, "/results/flat_scores"):
+        rows = many_keys.rows(view, **filters)
+        assert names(rows) == expected
+        assert "meta_rare_key" not in rows[0]
+    assert len(many_keys.csv(VIEW, **filters)) == 2
+    assert many_keys.facets(VIEW, **filters)["status"]["results"][0]["count"] == 1
+
+
+def test_filter_form_takes_a_key_past_the_limit(many_keys):
+    assert "<option>meta_rare_key</option>" in many_keys.page(VIEW)
+    form = {"_filter_column": "meta_rare_key", "_filter_op": "gt", "_filter_value": "3"}
+    page = many_keys.page(many_keys.get(VIEW, **form).headers["location"])
+    assert re.search(r"1 row\s+(<span[^>]*>)?where meta_rare_key &gt; 3", page)
+    assert links(page)["remove"] == VIEW
+
+
+@pytest.mark.parametrize("view, key", [("flat_results", "meta_levle"), ("flat_runs", "meta_level")])
+def test_unknown_key_is_refused(shop, view, key):
+    response = shop.get(f"/results/{view}.json", **{key: "1"})
+    assert response.status_code == 400
+    assert response.json()["error"] == f"{view} has no key named {key}"

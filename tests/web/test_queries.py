@@ -1,0 +1,76 @@
+"""The canned queries as Datasette offers them. Their answers are tested elsewhere."""
+
+import shutil
+
+import pytest
+from markupsafe import escape
+
+from datasette_evals.queries import canned_queries
+from tests.support import query
+from tests.web.site import Site, links
+
+BAD_PARAMETERS = [
+    ("regressions", {"head": "nowhere"}, "No run has the key, label, commit or branch"),
+    ("failures", {"run": "shop"}, "2 runs have the label"),
+    ("recent_runs", {"suite": "shoq"}, "The suites are: help, shop."),
+    ("runs_below_threshold", {"threshold": "high"}, "threshold must be a number"),
+    ("expensive_cases", {"min_cost": "$1"}, "min_cost must be a number"),
+]
+
+
+@pytest.fixture(scope="module")
+def core(core_db):
+    return Site(core_db)
+
+
+@pytest.mark.parametrize("canned", canned_queries().values(), ids=canned_queries())
+def test_query_opens_with_its_title_and_has_the_columns_of_its_chart(core, canned):
+    page = core.page(f"/results/{canned.name}")
+    assert f"<title>results: {canned.title}</title>" in page
+    assert escape(canned.description) in page
+    first, *_ = core.rows(f"/results/{canned.name}")
+    settings = (canned.fragment or "").split("&")
+    assert {s.partition("=")[2] for s in settings if "_column=" in s} <= first.keys()
+
+
+def test_database_page_lists_all_24_queries(shop):
+    found = links(shop.page("/results"))
+    addresses = {found[canned.title].partition("#")[0] for canned in canned_queries().values()}
+    assert addresses == {f"/results/{name}" for name in canned_queries()}
+    assert len(addresses) == 24
+
+
+@pytest.mark.parametrize("format", ["", ".json", ".csv"])
+@pytest.mark.parametrize("name, parameters, message", BAD_PARAMETERS)
+def test_bad_parameter_is_explained(shop, name, parameters, message, format, capfd):
+    response = shop.get(f"/results/{name}{format}", **parameters)
+    assert response.status_code == 400
+    assert message in (response.json()["error"] if format == ".json" else response.text)
+    assert "user-defined" not in response.text + capfd.readouterr().err
+    assert "zero-results" not in response.text and "<table" not in response.text
+
+
+def test_page_of_a_bad_parameter_keeps_the_form_and_escapes_the_value(shop):
+    page = shop.get("/results/failures", suite="<b>").text
+    assert 'name="suite" value="&lt;b&gt;"' in page
+    assert "<b>" not in page
+
+
+def test_parameter_that_the_query_does_not_take_is_ignored(shop):
+    assert len(shop.rows("/results/recent_runs", run="nowhere")) == 3
+
+
+def test_users_query_of_the_same_name_wins(shop_db):
+    own = {"failures": {"sql": "select :suite as mine", "title": "Mine"}}
+    site = Site(shop_db, metadata={"databases": {"results": {"queries": own}}})
+    for _ in range(2):  # Datasette 0.65 adds plugins' queries to the user's as it goes.
+        assert site.rows("/results/failures", suite="any") == [{"mine": "any"}]
+        assert len(site.rows("/results/recent_runs")) == 3
+        assert site.get("/results/errors", suite="any").status_code == 400
+    assert "Failures" not in links(site.page("/results"))
+
+
+def test_users_table_of_the_same_name_wins(shop_db, db):
+    shutil.copy(shop_db, db)
+    query(db, "create table errors as select 'mine' as suite")
+    assert Site(db).rows("/results/errors", suite="mine") == [{"rowid": 1, "suite": "mine"}]
