@@ -53,7 +53,11 @@ def _comparisons(
 @_selecting_runs
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every list whole.")
 @click.option(
-    "--limit", type=click.IntRange(1), default=20, help="Cases to show of each list [20]."
+    "--limit",
+    metavar="N",
+    type=click.IntRange(1),
+    default=20,
+    help="Cases to show of each list [20].",
 )
 def compare(as_json: bool, limit: int, **selection: Any) -> None:
     """Show what changed between runs, and whether it is noise."""

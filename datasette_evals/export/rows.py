@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ..analysis.runs import Run
 from ..sqlfiles import identifier, statements
-from ..store import format, views
+from ..store import views
 from ..store.json_keys import json_keys
 
 _SQL = statements(__file__, "export.sql")
@@ -34,7 +34,7 @@ def flat_rows(conn: sqlite3.Connection, what: str, runs: Sequence[Run]) -> Rows:
     flat = views.select(f"flat_{what}", keys)
     kinds: dict[str, Kind] = {
         name: declared.lower()
-        for table in format.tables()
+        for table in ("runs", "cases", "results", "scores")
         for name, declared in conn.execute(_SQL["declared_types"], [table])
     }
     kinds |= _KINDS | {key.column: "real" if key.numeric else "text" for key in keys}

@@ -82,6 +82,12 @@ def test_parquet_has_typed_columns(core_db, tmp_path):
     }
 
 
+def test_parquet_scores_are_numbers(core_db, tmp_path):
+    export(core_db, "scores", "--suite", "ticket-summaries", "-o", tmp_path / "scores.parquet")
+    values = parquet.read_table(tmp_path / "scores.parquet")["value"]
+    assert (values.type, len(values), values.null_count) == (pa.float64(), 16, 0)
+
+
 def test_a_failed_export_leaves_the_old_file(core_db, tmp_path, monkeypatch):
     old = tmp_path / "results.parquet"
     old.write_text("old")

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+PORT ?= 8001
+BIN = .venv/bin
+PYODIDE = pyodide@$(shell $(PYTHON) -c "import json; print(json.load(open('datasette_evals/publish/runtime.json'))['version'])")
+
+.PHONY: demo test lint docs runtime benchmark
+
+demo: .venv/installed
+	$(BIN)/evals-import examples/runs results.db
+	@echo "Open http://127.0.0.1:$(PORT)/ (Ctrl-C stops the server)"
+	$(BIN)/datasette results.db -m metadata.yaml --template-dir templates --port $(PORT)
+
+test: .venv/with-test
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(TESTS)
+
+lint: .venv/with-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Rewrites the tables that the docs take from the code.
+docs: .venv/with-test
+	$(BIN)/cog -r -I . docs/*.md
+
+# The copy of Pyodide from which the static site's tests and benchmark answer the CDN's URLs.
+runtime:
+	npm install --silent --no-save --prefix .tools $(PYODIDE)
+
+# Each side has an environment of its own, as a user's would be.
+benchmark: runtime
+	$(PYTHON) -m venv .benchmark/ours
+	.benchmark/ours/bin/pip install --quiet --editable '.[parquet]' playwright
+	$(PYTHON) -m venv .benchmark/peer
+	.benchmark/peer/bin/pip install --quiet deepeval==4.3.1 sqlite-utils datasette
+	.benchmark/ours/bin/python -m benchmarks --peer-python .benchmark/peer/bin/python \
+		--runtime .tools/node_modules/pyodide $(OPTIONS)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/with-%: .venv/installed
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	touch $@

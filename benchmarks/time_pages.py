@@ -1,0 +1,71 @@
+"""Times every page, canned query and facet of one database, as peer_pages.py times the peer's.
+
+    python -m benchmarks.time_pages results.db
+
+Prints JSON: for each, the median milliseconds of three requests, the bytes, and any fault.
+Datasette keeps its default settings, so a query past its time limit shows as a fault.
+"""
+
+import asyncio
+import json
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from datasette.app import Datasette
+
+from datasette_evals import links
+from datasette_evals.analysis.comparison import Comparison
+from datasette_evals.analysis.selection import select_pairs
+from datasette_evals.queries import canned_queries
+from datasette_evals.store.database import reading
+
+
+def paths(database):
+    with reading(database) as conn:
+        comparison = Comparison(conn, select_pairs(conn)[0])
+        case = (comparison.evidence("regressed", 1) or comparison.evidence("still_passing", 1))[
+            0
+        ].latest
+    head = comparison.head
+    return {
+        "database page": "",
+        "overview": links.OVERVIEW,
+        "run": links.run(head.key),
+        "compare": links.compare(None, None),
+        "case": links.case(case.case_key, head.suite),
+        "result": links.result(head.key, case.case_key, case.variant, case.repeat),
+        "search, common word": links.search("ba"),
+        "search, rare word": links.search("zugzwang"),
+        **{f"{name} table": f"/{name}" for name in ("runs", "results", "scores")},
+        **{name: f"/{name}" for name in ("flat_results", "flat_scores")},
+        "scores facets": "/scores?_facet=metric&_facet=passed",
+        "results of a run, faceted": f"/flat_results?run={head.key}",
+        "results JSON": "/results.json",
+        "failures CSV": "/failures.csv",
+        **{name: links.query(name) for name in canned_queries()},
+        "case_history of one case": links.query("case_history", case="case-000007"),
+    }
+
+
+async def main(database):
+    datasette = Datasette([str(database)])
+    figures = {}
+    for name, path in paths(database).items():
+        samples = []
+        for _ in range(3):
+            started = time.perf_counter()
+            response = await datasette.client.get(f"/{database.stem}{path}")
+            samples.append(time.perf_counter() - started)
+        fault = response.status_code != 200 or "facets timed out" in response.text
+        figures[name] = {
+            "ms": 1000 * statistics.median(samples),
+            "bytes": len(response.content),
+            "fault": fault and (response.status_code if response.is_error else "facet"),
+        }
+    print(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    asyncio.run(main(Path(sys.argv[1])))
