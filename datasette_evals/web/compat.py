@@ -25,9 +25,6 @@ Settings = dict[str, dict[str, Any]]  # By the name of a table or a query.
 # The tables and views that an actor is denied on our account; empty if nothing is.
 Withheld = Callable[["Datasette", Any, str], Awaitable[Collection[str]]]
 
-# 0.65 adds base_url to the requested path in its links, even where that has it already.
-REPEATS_BASE_URL = not IS_1
-
 _SQL = statements(__file__, "sql/compat.sql")
 _WHOLE_DATABASE_ACTIONS = ("execute-sql", "view-database-download")
 _GUARDED_ACTIONS = ("view-table", "view-query", *_WHOLE_DATABASE_ACTIONS)

@@ -72,7 +72,7 @@ async def _prepare(visit: Visit, scope: Message, send: Send) -> tuple[Message, S
 
     visit.database, visit.name = database, address["name"] and tilde_decode(address["name"])
     visit.is_row = bool(address["rest"]) and visit.name != "-"
-    if compat.REPEATS_BASE_URL and visit.name != "-":
+    if visit.name != "-":
         scope = _without_base_url(scope, path, base_url)
     if found.is_ours and visit.name in views.NAMES:
         query = await key_filters.with_rare_keys_moved(visit, scope["query_string"])
@@ -80,13 +80,17 @@ async def _prepare(visit: Visit, scope: Message, send: Send) -> tuple[Message, S
     if visit.name in canned_queries() and visit.name not in found.kinds and not visit.is_row:
         await _check_query(visit, database, visit.name, scope["query_string"])
     if visit.problem:
-        # Without the parameters, on which SQLite would print a traceback.
-        return {**scope, "query_string": b""}, _refusing(send, visit, address["format"])
+        send = _refusing(send, visit, address["format"])
+        if visit.is_our_query:  # SQLite would print a traceback for these parameters.
+            scope = {**scope, "query_string": b""}
     return scope, _guarding_csv(send) if address["format"] == "csv" else send
 
 
 def _without_base_url(scope: Message, path: str, base_url: str) -> Message:
-    """As a proxy would pass it on. Not where Datasette would redirect to it, or strip it again."""
+    """Datasette's links put base_url before the requested path, even if that has it already.
+
+    The path stays whole where Datasette would redirect to it, or would strip it a second time.
+    """
     redirects = scope["method"] == "POST" or path.endswith("/") or "%" in path
     if redirects or path.startswith(base_url):
         return scope

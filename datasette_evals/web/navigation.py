@@ -66,7 +66,7 @@ def extra_template_vars(datasette: Datasette, request: Request, view_name: str |
 
 def _refusal(visit: Visit) -> dict[str, Any]:
     """Replaces the answer in whichever template draws it, the user's own included."""
-    if not visit.problem:
+    if not (visit.problem and visit.is_our_query):
         return {}
     return {
         **dict.fromkeys(["error", "query_error"], visit.problem),

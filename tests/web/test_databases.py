@@ -103,7 +103,9 @@ def test_newer_format_gets_advice_to_upgrade(shop_db, db):
     shutil.copy(shop_db, db)
     add = "insert into _sqlite_migrations (migration_set, name) values ('datasette-evals', 'next')"
     query(db, add)
-    site = Site(db)
+    own = {"errors": "select :word as word"}
+    site = Site(db, metadata={"databases": {"results": {"queries": own}}})
+    assert cells(site.page("/results/errors", word="mine"), "word") == ["mine"]
     for url in ("/", "/results", "/results/runs", "/results/failures", "/results/failures.json"):
         assert "Upgrade datasette-evals" in site.get(url).text, url
     assert "Overview" not in links(site.page("/results"))
