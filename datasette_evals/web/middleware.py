@@ -77,7 +77,9 @@ async def _prepare(visit: Visit, scope: Message, send: Send) -> tuple[Message, S
     if found.is_ours and visit.name in views.NAMES:
         query = await key_filters.with_rare_keys_moved(visit, scope["query_string"])
         scope = {**scope, "query_string": query}
-    if visit.name in canned_queries() and visit.name not in found.kinds and not visit.is_row:
+    is_query = visit.name in canned_queries() and visit.name not in found.kinds and not visit.is_row
+    # Datasette answers OPTIONS without asking who may see the query.
+    if visit.name and is_query and scope["method"] in ("GET", "HEAD"):
         await _check_query(visit, database, visit.name, scope["query_string"])
     if visit.problem:
         send = _refusing(send, visit, address["format"])

@@ -21,11 +21,11 @@ class Site:
         files = list(map(str, databases))
         self.datasette = Datasette(files, metadata=copy.deepcopy(metadata), **options)
 
-    def get(self, url, actor=None, **parameters):
+    def get(self, url, actor=None, method="GET", **parameters):
         cookies = {"ds_actor": self.datasette.sign({"a": {"id": actor}}, "actor")} if actor else {}
         url = url.removeprefix("http://localhost")
         request = self.datasette.client.request(
-            "GET", url, params=parameters or None, cookies=cookies, avoid_path_rewrites=True
+            method, url, params=parameters or None, cookies=cookies, avoid_path_rewrites=True
         )
         return asyncio.run(request)
 

@@ -79,6 +79,9 @@ def test_bad_parameter_names_no_suite_to_someone_denied(without_cases, format):
     response = without_cases.get(f"/results/failures{format}", suite="none")
     assert response.status_code == 403
     assert "The suites are" not in response.text
+    for method in ("OPTIONS", "POST", "PUT"):
+        response = without_cases.get(f"/results/failures{format}", method=method, suite="none")
+        assert "The suites are" not in response.text
 
 
 @pytest.mark.parametrize("url", ["/", "/results"])
