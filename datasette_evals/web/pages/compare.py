@@ -1,5 +1,6 @@
 """A head against its baseline, or a summary of each where a job ran several."""
 
+from dataclasses import replace
 from itertools import islice
 from sqlite3 import Connection
 from typing import Any
@@ -64,10 +65,13 @@ def _section(comparison: Comparison, group: Any, pager: Pager) -> Row:
 
 
 def _choices(conn: Connection, comparison: Comparison) -> list[Run]:
-    """The runs to offer in place of the base or the head."""
-    recent = runs_where(conn, _SQL["of_suite"], [comparison.head.suite])
-    shown = [run for run in (comparison.base, comparison.head) if run]
-    runs = {run.name: run for run in (*islice(recent, _MOST_CHOICES), *shown)}
+    """The runs, and the head's variants, to offer in place of the base or the head."""
+    head = comparison.head
+    recent = runs_where(conn, _SQL["of_suite"], [head.suite])
+    shown = [run for run in (comparison.base, head) if run]
+    variants = [replace(head, only_variant=name) for name in head.variants[:_MOST_CHOICES]]
+    offered = (*islice(recent, _MOST_CHOICES), *(variants if len(variants) > 1 else ()), *shown)
+    runs = {run.name: run for run in offered}
     return sorted(runs.values(), key=lambda run: run.sort_key, reverse=True)
 
 

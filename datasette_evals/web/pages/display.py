@@ -1,6 +1,7 @@
 """Turns stored values into the plain text that templates show. Nothing here makes markup."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 from markupsafe import escape
@@ -34,8 +35,8 @@ def day(started_at: str) -> str:
     return started_at[:10]
 
 
-def moment(started_at: str) -> str:
-    return started_at[:16].replace("T", " ")
+def moment(started_at: str, with_seconds: bool = False) -> str:
+    return started_at[: 19 if with_seconds else 16].replace("T", " ")
 
 
 def run_name(run: Run) -> str:
@@ -45,7 +46,7 @@ def run_name(run: Run) -> str:
 
 
 def run_label(run: Run) -> str:
-    return run_name(run) or moment(run.started_at)
+    return run_name(run) or moment(run.started_at, with_seconds=True)
 
 
 def score_value(score: Any) -> str:
@@ -77,9 +78,21 @@ def short_diff(before: str | None, after: str | None, limit: int) -> list[Piece]
     start = 0
     if max(len(before), len(after)) > limit and before != after:
         start = max(0, common_length(before, after) - _CONTEXT)
-    old, new = (shorten(f"…{text[start:]}" if start else text, limit) for text in (before, after))
+    # More is compared than is shown, or words that were merely cut off would seem to differ.
+    old, new = (shorten(f"…{t[start:]}" if start else t, limit * 2) for t in (before, after))
     pieces = word_diff(old, new)
     alike = sum(len(piece.text) for piece in pieces if piece.kind == "same")
     if alike < _LEAST_ALIKE * min(len(old), len(new)):
-        return [Piece("removed", old), Piece("added", new)]
-    return pieces
+        pieces = [Piece("removed", old), Piece("added", new)]
+    return list(_within(pieces, limit))
+
+
+def _within(pieces: list[Piece], limit: int) -> Iterator[Piece]:
+    room = limit
+    for kind, text in pieces:
+        shown = shorten(text, limit if kind == "removed" else room)
+        yield Piece(kind, shown)
+        if kind != "removed":
+            if shown != text:
+                return
+            room -= len(text)

@@ -29,6 +29,7 @@ _FLAT_NAMES = {"branch": "git_branch", "from": "started_at__gte", "tag": "tags__
 
 @dataclass
 class Filter:
+    table: str = "results"  # The one that has the variant and the provider.
     conditions: list[str] = field(default_factory=list)
     values: dict[str, Any] = field(default_factory=dict)
     flat: dict[str, str] = field(default_factory=dict)  # As parameters of Datasette's table page.
@@ -39,7 +40,7 @@ class Filter:
 
     def add(self, name: str, value: str | None, **flat: str) -> None:
         if value is not None:
-            self.conditions.append(_SQL[name])
+            self.conditions.append(_SQL[name].format(table=self.table))
             self.values[name] = value
             self.flat |= flat or {_FLAT_NAMES.get(name, name): value}
 
@@ -58,9 +59,8 @@ def run_filter(conn: Connection, visit: Visit) -> Filter:
     return found
 
 
-def variant_filter(visit: Visit) -> Filter:
-    """A condition on any table that has a variant and a provider."""
-    found = Filter()
+def variant_filter(visit: Visit, table: str) -> Filter:
+    found = Filter(table)
     for name in ON_VARIANTS:
         found.add(name, visit.get(name))
     return found
@@ -68,7 +68,7 @@ def variant_filter(visit: Visit) -> Filter:
 
 def result_filter(conn: Connection, visit: Visit) -> Filter:
     """A condition on `results` and `cases`."""
-    found = variant_filter(visit)
+    found = variant_filter(visit, "results")
     status = visit.choice("status", (FAILING, *STATUSES))
     if status == FAILING:
         found.add(FAILING, status, status__in="failed,errored")

@@ -43,7 +43,7 @@ class _History:
     def __init__(self, conn: Connection, visit: Visit) -> None:
         self.conn = conn
         self.of_runs = filters.run_filter(conn, visit)
-        self.of_variants = filters.variant_filter(visit)
+        self.of_variants = filters.variant_filter(visit, "totals")
         self.main_branches = main_branches(conn)
 
     def suites(self) -> list[Row]:
@@ -136,13 +136,13 @@ def _overview(conn: Connection, visit: Visit) -> dict[str, Any]:
         earlier = visit.pager(_TREND_RUNS, "trend")
         window = earlier.fetched(history.runs(charted.suite, **earlier.window))
         trends = _Trends(history, window.items)
-        metrics = trends.metrics()
+        metrics = visit.pager(_METRIC_CHARTS, "metrics").of(trends.metrics())
         context["trend"] = Row(
             suite=charted.suite,
             window=window,
             pass_rate=trends.pass_rate(),
-            charts=metrics[:_METRIC_CHARTS] + trends.amounts(),
-            more_metrics=len(metrics[_METRIC_CHARTS:]),
+            charts=[*metrics.items, *trends.amounts()],
+            metrics=metrics,
             has_asides=any(trends.aside),
         )
     return context
@@ -163,5 +163,7 @@ def _suites(history: _History, listed: Sequence[Row]) -> list[Suite]:
 
 
 PAGE = Page(
-    "overview", _overview, (*filters.ON_RUNS, *filters.ON_VARIANTS, "suites", "trend", "page")
+    "overview",
+    _overview,
+    (*filters.ON_RUNS, *filters.ON_VARIANTS, "suites", "trend", "metrics", "page"),
 )

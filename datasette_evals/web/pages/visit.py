@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from sqlite3 import Connection
 from typing import Any, Generic, TypeVar
 
@@ -13,6 +13,7 @@ from ...errors import EvalsError
 
 Item = TypeVar("Item")
 
+_PAGE_NUMBERS = ("page", "suites", "trend", "metrics", "turns", "spans")
 _COUNTING_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
 
 
@@ -58,9 +59,14 @@ class Visit:
     def url(self, path: str) -> str:
         return self.database_url + path
 
+    @property
+    def settings(self) -> dict[str, str]:
+        """The arguments, less those that say how far into a list the visitor is."""
+        return {name: text for name, text in self.arguments.items() if name not in _PAGE_NUMBERS}
+
     def changed(self, **changes: str | int | None) -> str:
-        """This page with some parameters changed, back at the start of its list."""
-        return self.url(links.with_query(self.path, **{**self.arguments, "page": None, **changes}))
+        """This page with some parameters changed, back at the start of its lists."""
+        return self.url(links.with_query(self.path, **{**self.settings, **changes}))
 
     def pager(self, size: int, parameter: str = "page") -> "Pager":
         return Pager(self, parameter, self.number(parameter), size)
@@ -115,7 +121,7 @@ class Slice(Generic[Item]):
 class Page:
     name: str  # Of its template.
     context: Callable[[Connection, Visit], dict[str, Any]]
-    parameters: Sequence[str] = field(default=())
+    parameters: Sequence[str]
 
 
 def run_or_problem(conn: Connection, key: str) -> Run:

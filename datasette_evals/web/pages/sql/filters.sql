@@ -16,10 +16,10 @@ runs.started_at < :to;
 runs.key = :run;
 
 -- name: variant
-variant = :variant;
+{table}.variant = :variant;
 
 -- name: provider
-provider = :provider;
+{table}.provider = :provider;
 
 -- name: status
 results.status = :status;

@@ -4,7 +4,7 @@ select
   sum(passed) as passed, sum(failed) as failed, min(min_value) as min_value,
   max(max_value) as max_value, max(lower_is_better) as lower_is_better,
   iif(min(threshold) = max(threshold), min(threshold), null) as threshold
-from run_metrics
+from run_metrics as totals
 where run_id in (select value from json_each(:ids)) and {variants}
 group by metric, run_id
 order by metric;

@@ -1,0 +1,61 @@
+import pytest
+
+from tests.pages.reading import EVALS, follow, read, text, texts
+from tests.support import deepeval_case
+
+SEARCH = f"{EVALS}/search"
+TABLE = """suite,date,branch,name,output,passed,tags,model,language
+shop,2026-01-01,main,a,a parcel,true,fast,small,en
+shop,2026-01-01,main,b,two parcels,false,slow,large,de
+help,2026-01-02,try,c,lost parcel,false,fast,small,de
+help,2026-01-02,try,d,a letter,false,fast,small,de
+"""
+
+
+def test_finds_and_marks_each_kind_of_text(runs_site):
+    turns = [{"role": "user", "content": said} for said in ("Hello", "A zebra!", "Bye")]
+    site = runs_site(
+        [
+            deepeval_case("a", input="Is it a zebra?"),
+            deepeval_case("b", actualOutput="Two zebras."),
+            deepeval_case("c", reason="No Zebra here."),
+            deepeval_case("d"),
+        ],
+        conversationalTestCases=[{"name": "e", "success": True, "turns": turns}],
+    )
+    page = read(site, SEARCH, q="zebra")
+    assert texts(page, "#hits .why b") == ["Input", "Output", "Reason of Quality", "Turn"]
+    assert texts(page, "mark") == ["zebra", "zebras", "Zebra", "zebra"]
+    assert text(read(site, page.select("a.name")[1]["href"]), "h1 bdi") == "b"
+
+
+@pytest.mark.parametrize(
+    ("filters", "names"),
+    [
+        ({}, "cab"),
+        ({"suite": "shop"}, "ab"),
+        ({"branch": "try"}, "c"),
+        ({"to": "2026-01-01"}, "ab"),
+        ({"status": "failed"}, "cb"),
+        ({"tag": "fast"}, "ca"),
+        ({"variant": "large"}, "b"),
+        ({"provider": "none"}, ""),
+        ({"directory": "none"}, ""),
+        ({"metric": "none"}, ""),
+        ({"key": "language", "value": "en"}, "a"),
+    ],
+)
+def test_filters(table_site, filters, names):
+    assert "".join(texts(read(table_site(TABLE), SEARCH, q="parcel", **filters), "a.name")) == names
+
+
+def test_pages_hold_each_match_once(runs_site):
+    site = runs_site({f"n{n}": True for n in range(40)})
+    first = read(site, SEARCH, q="good")
+    found = texts(first, "a.name") + texts(follow(site, first, "Next"), "a.name")
+    assert sorted(found) == sorted(f"n{n}" for n in range(40))
+
+
+@pytest.mark.parametrize("typed", ["", '"', "qq AND (", "qq:*", "\0", "-" * 3000])
+def test_no_match_gets_advice(samples, typed):
+    assert "Every word must occur" in text(read(samples, SEARCH, q=typed), ".empty")
