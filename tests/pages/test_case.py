@@ -3,7 +3,7 @@ from tests.support import deepeval_case
 
 
 def history_of(site, run, name):
-    return follow(site, follow(site, run, name), "History of this case")
+    return follow(site, follow(site, run, name), "Case history")
 
 
 def verdicts(page):

@@ -79,6 +79,15 @@ def test_filters_and_orders_agree_with_the_json_link(table_site, parameters, nam
     assert sorted(row["case"] for row in rows) == sorted(names)
 
 
+def test_a_filter_on_a_metric_shows_that_metrics_reason(runs_site):
+    case = deepeval_case("a", False, metric="Facts", reason="Wrong.")
+    case["metricsData"] += deepeval_case("a", False, metric="Tone", reason="Rude.")["metricsData"]
+    site = runs_site([case])
+    first, tone = (texts(read(site, latest_run(site), metric=m), ".why > *") for m in ("", "Tone"))
+    assert first == ["Facts 0.1, threshold 0.5", "Wrong.", "Answer about a", "Also failed: Tone"]
+    assert tone == ["Tone 0.1, threshold 0.5", "Rude.", "Answer about a", "Also failed: Facts"]
+
+
 def test_directories_head_their_cases(table_site):
     site = table_site(TABLE)
     page = read(site, latest_run(site), group="directory")

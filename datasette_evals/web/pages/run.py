@@ -1,6 +1,6 @@
 """One run: its totals, then its cases with the failures first, as a list or by variant."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from sqlite3 import Connection
@@ -13,7 +13,7 @@ from ...analysis.statistics import pass_rate
 from ...sqlfiles import statements
 from . import filters
 from .listing import BY_SCORE, Place, ordered_results
-from .rows import Row, grouped, rows
+from .rows import Row, grouped, rows, rows_for
 from .summaries import against_baseline, folded, listed_results, metric_totals, results_of_cases
 from .visit import Page, Visit, run_or_problem
 
@@ -69,7 +69,7 @@ def _run(conn: Connection, visit: Visit) -> dict[str, Any]:
         "is_matrix": is_matrix,
         "lines": lines,
         "cells": entries,
-        "results": listed_results(conn, (entry.result_id for entry in shown)),
+        "results": _results(conn, shown, visit.get("metric")),
         "flat": {"run": run.key, **only.flat},
     }
 
@@ -132,6 +132,15 @@ def _entries(
             place = chosen.get((key, variant)) or Place(case.result_id, key, variant, None)
             entries[key, variant or ""] = Entry(case, place.result_id, place.heading)
     return entries
+
+
+def _results(conn: Connection, entries: Iterable[Entry], metric: str | None) -> dict[int, Row]:
+    """Under a filter on a metric, a row gives that metric's reason rather than the first one."""
+    results = listed_results(conn, (entry.result_id for entry in entries))
+    if metric:
+        for score in rows_for(conn, _SQL["failures_of_metric"], results, metric=metric):
+            vars(results[score.result_id]).update(vars(score))
+    return results
 
 
 PAGE = Page("run", _run, (*filters.ON_RESULTS, "sort", "group", "view", "page"))

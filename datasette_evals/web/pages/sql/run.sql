@@ -10,6 +10,12 @@ where run_id = :run
 group by 1
 order by 1;
 
+-- name: failures_of_metric
+select result_id, min(id), metric, value, raw_value, threshold, coalesce(error, reason) as reason
+from scores
+where result_id in (select value from json_each(:ids)) and metric = :metric and passed = 0
+group by result_id;
+
 -- name: groups
 select kind, name, passed, passed + failed + errored as judged
 from run_groups
