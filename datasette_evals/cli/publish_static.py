@@ -67,11 +67,11 @@ def static(
 
 
 def _refuse_datasette_1() -> None:
-    from datasette.version import __version__
+    from ..web import compat
 
-    if not __version__.startswith("0."):
+    if compat.IS_1:
         raise WrongUsage(
-            f"Datasette {__version__} needs compiled packages, which a static site cannot ship. "
+            "Datasette 1.0 needs compiled packages, which a static site cannot ship. "
             'Publish from an environment with Datasette 0.65: pip install "datasette<1". The same '
             "database works with both."
         )

@@ -20,10 +20,11 @@ _PATH_PARAMETER = "_path"
 _ASSETS = ("/-/static/", "/-/static-plugins/")
 # Jekyll drops names that start with _ or a dot, and Windows refuses the names of its devices.
 _PORTABLE_NAME = re.compile(
-    r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$)|index\.html$)[a-z0-9~-][\w~.-]{0,200}(?<![.~])",
+    r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$)|index\.html$)[a-z0-9~-][\w~.+-]{0,200}(?<![.~])",
     re.IGNORECASE | re.ASCII,
 )
 _TAG = re.compile(r"<[a-zA-Z][^<>]*>")
+_IMAGE = re.compile(r'<img\b|<link rel="icon"')
 _URL_ATTRIBUTE = re.compile(r"""(?<=\s)((?:xlink:)?href|src|action)=(["'])(.*?)\2""", re.DOTALL)
 
 
@@ -84,11 +85,16 @@ def own_url(link: str, page_url: str) -> str | None:
     return target.removeprefix(ORIGIN) if is_ours else None
 
 
-def replace_links(page: str, page_url: str, replacement: Callable[[str, str], str]) -> str:
-    """`replacement` is given the attribute's name and the URL of each link within the site."""
+def replace_links(page: str, page_url: str, replacement: Callable[[str, bool], str]) -> str:
+    """`replacement` is given the URL of each link within the site, and whether it is an image."""
 
-    def in_attribute(found: re.Match[str]) -> str:
-        url = own_url(html.unescape(found[3]), page_url)
-        return f'{found[1]}="{html.escape(replacement(found[1], url))}"' if url else found[0]
+    def in_tag(tag: re.Match[str]) -> str:
+        def in_attribute(found: re.Match[str]) -> str:
+            if not (url := own_url(html.unescape(found[3]), page_url)):
+                return found[0]
+            return f'{found[1]}="{html.escape(replacement(url, bool(_IMAGE.match(tag[0]))))}"'
 
-    return _TAG.sub(lambda tag: _URL_ATTRIBUTE.sub(in_attribute, tag[0]), page)
+        # With `download`, a browser would save the door, and not the file that the door fetches.
+        return _URL_ATTRIBUTE.sub(in_attribute, tag[0]).replace(" download>", ">")
+
+    return _TAG.sub(in_tag, page)

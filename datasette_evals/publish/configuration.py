@@ -8,18 +8,22 @@ from typing import Any
 from datasette.utils import BadMetadataError, actor_matches_allow, parse_metadata
 
 from ..errors import WrongUsage
+from ..web.compat import PLUGIN
 
 _RULES = ("allow", "allow_sql")
 _TEMPLATE_SUFFIXES = {".html", ".css", ".js", ".svg"}
 
 
 def public_metadata(path: Path | None, database: str, title: str | None) -> dict[str, Any]:
-    """What the file says about this database, less plugins' settings, which is where secrets go."""
+    """What the file says about this database, less other plugins' settings and secrets."""
     metadata = _read(path) if path else {}
     databases = _mapping(metadata.get("databases"), "databases")
     metadata["databases"] = {database: _mapping(databases.get(database), database)}
     for place, block in _blocks(metadata, database):
-        block.pop("plugins", None)
+        ours = _mapping(_mapping(block.pop("plugins", None), "plugins").get(PLUGIN), PLUGIN)
+        # `$env` and `$file` stand for secrets, which a browser could not look up.
+        if plain := {name: value for name, value in ours.items() if not isinstance(value, dict)}:
+            block["plugins"] = {PLUGIN: plain}
         for rule in _RULES:
             if not _admits_everyone(block.pop(rule, None)):
                 raise WrongUsage(

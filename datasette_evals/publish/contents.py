@@ -4,6 +4,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from ..analysis.baseline import baseline_history, choose_baseline
@@ -16,7 +17,7 @@ from ..sqlfiles import statements
 from ..store import database, merge
 from ..text import counted
 
-# Chromium holds the database in one array, and refuses an array of 2 GiB.
+# A tab holds the whole database in memory. Chromium was measured to hold twice this much.
 MOST_BYTES = 1_000_000_000
 
 _SQL = statements(__file__, "publish.sql")
@@ -43,6 +44,8 @@ def copy_public_runs(source: Path, target: Path, choice: Choice) -> Contents:
         with database.reading(source) as whole:
             every = list(runs_where(whole, "true"))
             kept = _chosen(whole, every, choice)
+            if len(kept) == len(every):  # Spares a long copy, though it might be somewhat smaller.
+                _refuse_too_large(whole.execute(_SQL["used_bytes"]).fetchone()[0], kept, slack=1.5)
             merge.copy_runs(source, target, [run.id for run in kept])
             with closing(sqlite3.connect(target)) as copy:
                 # The copy saw a later moment than `whole`. An import may have changed a run since.
@@ -109,7 +112,7 @@ def _pin(whole: sqlite3.Connection, copy: sqlite3.Connection, kept: list[Run]) -
 
 def _grounds(conn: sqlite3.Connection, head: Run) -> tuple[str, list[str | None]]:
     baseline = choose_baseline(conn, head)
-    return baseline.why, list(map(_key, (baseline.run, *baseline_history(conn, head))))
+    return baseline.why, list(map(_key, (baseline.run, *chain(*baseline_history(conn, head)))))
 
 
 def _key(run: Run | None) -> str | None:
@@ -126,8 +129,8 @@ def _names(conn: sqlite3.Connection, statement: str) -> set[str]:
     return {name for (name,) in conn.execute(_SQL[statement])}
 
 
-def _refuse_too_large(size: int, runs: list[Run]) -> None:
-    if size > MOST_BYTES:
+def _refuse_too_large(size: int, runs: list[Run], slack: float = 1) -> None:
+    if runs and size > MOST_BYTES * slack:
         longest = max(Counter(run.suite for run in runs).values())
         fitting = max(1, int(longest * 0.9 * MOST_BYTES / size))
         raise WrongUsage(

@@ -15,9 +15,6 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.globals["icon"] = base64.b64encode(FAVICON_PATH.read_bytes()).decode()
 _START = re.compile(r"(\s*(<!doctype[^>]*>|<!--.*?-->|<(html|head)\b[^>]*>))*", re.I | re.DOTALL)
-_SCRIPT = r"<script [^>]*src=\"[^\"]*({})[^>]*></script>"
-_CHART_SCRIPT = re.compile(_SCRIPT.format("datasette[-_]vega/"))
-_EDITOR_SCRIPT = re.compile(_SCRIPT.format("/-/static/(codemirror|cm-resize)"))
 
 
 def render(template: str, address: str, **context: object) -> str:
@@ -26,9 +23,3 @@ def render(template: str, address: str, **context: object) -> str:
 
 def at_start_of_head(page: str, addition: str) -> str:
     return _START.sub(lambda start: start[0] + addition, page, count=1)
-
-
-def lightened(page: str) -> str:
-    """Drops a megabyte of scripts that a ready-made page has no use for."""
-    page = _CHART_SCRIPT.sub("", page)
-    return page if 'id="sql-editor"' in page else _EDITOR_SCRIPT.sub("", page)

@@ -10,9 +10,9 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ..errors import WrongUsage
+from ..web.compat import PLUGIN
 from . import runtime
 
-_OURS = "datasette-evals"
 _OUR_FOLDER = Path(__file__).parent.parent
 # Serving on a port, installing plugins, importing and publishing do not happen in the browser.
 _NOT_NEEDED = {"hupper", "packaging", "pip", "setuptools", "sqlite-utils", "uvicorn"}
@@ -28,7 +28,7 @@ _UNUSED_SUFFIXES = {".c", ".dll", ".map", ".pth", ".pyc", ".pyd", ".pyi", ".so"}
 
 def distributions() -> dict[str, metadata.Distribution]:
     found: dict[str, metadata.Distribution] = {}
-    wanted = [_OURS]
+    wanted = [PLUGIN]
     while wanted:
         name = canonicalize_name(wanted.pop())
         if name not in found and name not in _NOT_NEEDED:
@@ -56,7 +56,7 @@ def _files(name: str, distribution: metadata.Distribution) -> Iterator[tuple[str
     listed = distribution.files or []
     licences = {path.name: path for path in listed if _is_licence(path)}
     yield from ((f"{info}/{file}", path.read_binary()) for file, path in licences.items())
-    if name == _OURS:  # An editable install does not list its files.
+    if name == PLUGIN:  # An editable install does not list its files.
         root = _OUR_FOLDER.parent
         paths = [path.relative_to(root) for path in _OUR_FOLDER.rglob("*") if path.is_file()]
     else:

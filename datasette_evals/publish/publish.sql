@@ -21,3 +21,7 @@ select name from sqlite_master where type = 'table';
 
 -- name: count
 select count(*) from {};
+
+-- name: used_bytes
+select (page_count - freelist_count) * page_size
+from pragma_page_count, pragma_freelist_count, pragma_page_size;

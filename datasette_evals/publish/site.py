@@ -164,10 +164,9 @@ async def _draw_ready_made(
                     "open that page."
                 )
             door, _, query = address.partition("?")
-            page = markup.lightened(answer.body.decode())
-            ready[door][query] = files.pack(page.encode())
+            ready[door][query] = files.pack(answer.body)
             if not query:
-                bare_pages[door] = page
+                bare_pages[door] = answer.body.decode()
     return ready, bare_pages
 
 
@@ -176,7 +175,8 @@ def _write_left_out(
 ) -> None:
     """A host with no page for missing files needs a door even to say that a run is gone."""
     runs = plan.database_path(description["name"]) + links.run("")
-    published_before = {path.name for path in (old_site / addresses.door_of(runs)).glob("*/")}
+    old_doors = (old_site / addresses.door_of(runs)).glob("*/index.html")
+    published_before = {door.parent.name for door in old_doors}
     paths = {runs + key for key in earlier_keys | published_before} - set(description["doors"])
     for door in map(addresses.door_of, paths):
         files.write(f"{door}index.html", markup.render("left_out.html", door).encode())

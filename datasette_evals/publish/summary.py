@@ -35,7 +35,7 @@ def _lines(request: Request, published: Published) -> Iterator[str]:
     else:
         yield "  no run, as the database has none"
     if request.metadata:
-        yield f"  {request.metadata}, less plugins' settings and other databases"
+        yield f"  {request.metadata}, less what it says of other plugins and databases"
     if published.templates:
         yield f"  from {request.template_dir}: {', '.join(published.templates)}"
     if added := {name.split("/")[0] for name in folder.added_files(request.output)}:

@@ -4,11 +4,12 @@ Publishing uses this to draw the ready-made pages, and the visitor's browser to 
 """
 
 import base64
+import html
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import httpx
 from datasette.app import Datasette
@@ -55,6 +56,8 @@ class Viewer:
             settings=_SETTINGS,
         )
         self._database = datasette.get_database(name)
+        # Datasette puts the path in a URI as it is, where # ? and % would mean something else.
+        self._database.path = quote(Path(self._database.path).as_posix())
         self._client = httpx.AsyncClient(
             transport=httpx.ASGITransport(datasette.app()), base_url=addresses.ORIGIN
         )
@@ -93,20 +96,22 @@ class Viewer:
         return replace(answer, save_as=answer.save_as or name)
 
     async def _relinked(self, page: str, page_url: str, address: str) -> str:
-        """Makes links relative, and embeds images that come from the database."""
+        """Makes links relative, and embeds images, which a browser would ask the host for."""
         to_root = addresses.way_to_root(address)
-        embedded: dict[str, str] = {}
+        images: list[str] = []
 
-        def replacement(attribute: str, url: str) -> str:
-            if attribute == "src" and not addresses.is_asset(url):
-                return embedded.setdefault(url, "")
-            return to_root + addresses.to_address(url, self._doors)
+        def replacement(url: str, is_image: bool) -> str:
+            if not is_image:
+                return to_root + addresses.to_address(url, self._doors)
+            images.append(url)
+            return f"{addresses.ORIGIN}/{len(images)}"
 
-        relinked = addresses.replace_links(page, page_url, replacement)
-        if embedded:
-            for url in embedded:
-                image = await self._client.get(url)
-                content = base64.b64encode(image.content).decode()
-                embedded[url] = f"data:{image.headers.get('content-type', '')};base64,{content}"
-            relinked = addresses.replace_links(page, page_url, replacement)
-        return markup.at_start_of_head(relinked, markup.render("icon.html", address))
+        if 'rel="icon"' not in page:
+            page = markup.at_start_of_head(page, markup.render("icon.html", address))
+        page = addresses.replace_links(page, page_url, replacement)
+        for number, url in enumerate(images, 1):
+            image = await self._client.get(url)
+            media_type = html.escape(image.headers.get("content-type", ""))
+            embedded = f"data:{media_type};base64,{base64.b64encode(image.content).decode()}"
+            page = page.replace(f'"{addresses.ORIGIN}/{number}"', f'"{embedded}"')
+        return page

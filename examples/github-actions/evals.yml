@@ -75,6 +75,7 @@ jobs:
         run: evals-import eval-runs job.db --commit="$COMMIT" --branch="$BRANCH" --pr="$PR"
 
       # Each job adds a file of its own, so a job that loses the race to push only has to try again.
+      # HEAD is fetched as well because a shallow fetch fails if it finds nothing.
       - name: Add them to the history
         if: env.CAN_WRITE == 'true'
         run: |
@@ -82,7 +83,7 @@ jobs:
           file="$(date -u +%Y-%m-%d)-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT.db"
           content=$(git hash-object -w "$RUNNER_TEMP/job.db")
           for attempt in {1..10}; do
-            git fetch --depth=1 origin '+refs/heads/eval-history*:refs/evals/history*'
+            git fetch --depth=1 origin HEAD '+refs/heads/eval-history*:refs/evals/history*'
             parent=$(git rev-parse --quiet --verify refs/evals/history || true)
             git read-tree "${parent:---empty}"
             git update-index --add --cacheinfo "100644,$content,$file"
@@ -100,8 +101,8 @@ jobs:
           export GIT_INDEX_FILE="$RUNNER_TEMP/site-index"
           history="$RUNNER_TEMP/history" database="$RUNNER_TEMP/results.db" site="$RUNNER_TEMP/site"
           for attempt in {1..10}; do
-            git fetch --depth=1 origin '+refs/heads/gh-pages*:refs/evals/site*'
-            git fetch --depth=1 origin '+refs/heads/eval-history*:refs/evals/history*'
+            git fetch --depth=1 origin HEAD '+refs/heads/gh-pages*:refs/evals/site*'
+            git fetch --depth=1 origin HEAD '+refs/heads/eval-history*:refs/evals/history*'
             rm -rf "$history" "$site" "$GIT_INDEX_FILE"
             mkdir "$history" "$site"
             if git rev-parse --quiet --verify refs/evals/history; then

@@ -6,7 +6,7 @@
   // Relative links need the slash, and some hosts change the case of a path.
   history.replaceState(history.state, "", root + door + location.search + location.hash);
   // The rest of this file answers the bare path, so with a query it must never be parsed as HTML.
-  if (build && location.search) document.write("<plaintext hidden>");
+  if (build && location.search) document.write('<link rel="icon" href="data:,"><plaintext hidden>');
   const manifest = fetch(`${root}-/site/manifest.bin`, { cache: "no-cache" });
   const template = document.getElementById("site-notice");
   Promise.all(["site", "notice"].map((name) => import(`${root}-/site/${name}.js`))).then(

@@ -19,7 +19,7 @@ function begin(root, build) {
   workerBuild = build;
   const script = new URL(`worker.js?${new URLSearchParams({ root, build })}`, import.meta.url);
   worker = new Worker(script, { type: "module" });
-  worker.onerror = (event) => stop(`Datasette stopped: ${event.message ?? "its script is missing"}.`);
+  worker.onerror = (event) => stop(event.message ?? `${script.pathname} could not be loaded.`);
   worker.onmessage = ({ data: { id, answer, progress, failure } }) => {
     if (failure) return stop(failure);
     if (progress) return pending.forEach(({ onProgress }) => onProgress(...progress));

@@ -9,6 +9,7 @@ export class Notice {
     shadow.append(template.content.cloneNode(true));
     this.#box = shadow.querySelector("div");
     this.#box.querySelector("[rel=home]").href = root;
+    this.#box.querySelector("button").onclick = () => this.hide();
   }
 
   // Without a fraction, the bar shows only that work is going on.

@@ -6,7 +6,7 @@ const scrollPositions = new Map();
 let root, notice, manifest;
 let shown; // The address of the page on the screen, or null.
 let shownIn; // The history entry that it is shown in.
-let pagesDrawn = 0;
+let pageNumber = 0;
 let latestVisit = 0;
 
 // `drawnBuild` is the build of the page that came with the door, if one did.
@@ -17,11 +17,13 @@ export async function start(siteRoot, firstManifest, drawnBuild, siteNotice) {
   window.fetch = fetchForPage;
   // Browsers without this API load each page afresh, which is slower and just as right.
   window.navigation?.addEventListener("navigate", onNavigate);
-  addEventListener("popstate", onPopState);
+  listenToWindow();
   if (drawnBuild) {
     // The door may have come from a cache, and be older than the site.
     manifest = await readManifest(firstManifest).catch(() => undefined);
     if (!manifest || manifest.build === drawnBuild || latestVisit) return;
+    // Only once, since the host's own cache may be the stale one.
+    if (performance.getEntriesByType("navigation")[0].type !== "reload") return location.reload();
   }
   visit(new URL(location), "replace", drawnBuild ? undefined : firstManifest);
 }
@@ -38,6 +40,21 @@ function isPage(url) {
   return url.href.startsWith(root) && !/^-\/(site|static|static-plugins)\//.test(addressOf(url));
 }
 
+function listenToWindow() {
+  addEventListener("popstate", onPopState, { capture: true });
+  addEventListener("submit", onSubmit);
+}
+
+// Ahead of `onNavigate`: Chromium goes on reporting a form's navigation after that has cancelled it.
+function onSubmit(event) {
+  const form = event.target;
+  const url = new URL(form.getAttribute("action") ?? "", location);
+  if (event.defaultPrevented || /post/i.test(form.getAttribute("method")) || !isPage(url)) return;
+  event.preventDefault();
+  url.search = new URLSearchParams(new FormData(form, event.submitter));
+  visit(url, "push");
+}
+
 function onNavigate(event) {
   const url = new URL(event.destination.url);
   const isLoad = !event.destination.sameDocument && /push|replace/.test(event.navigationType);
@@ -51,15 +68,13 @@ function onNavigate(event) {
   }
 }
 
-function onPopState() {
-  if (addressOf(location) === shown) {
-    latestVisit += 1;
-    notice.hide();
-    return;
-  }
-  // The address has already changed, and the old page is not its answer.
-  shown = shownIn = null;
+function onPopState(event) {
+  if (addressOf(location) === shown) return;
+  // The address has already changed. The old page is not its answer, and must not react to it.
+  event.stopImmediatePropagation();
   document.body?.remove();
+  shown = shownIn = null;
+  pageNumber += 1;
   visit(new URL(location), "traverse");
 }
 
@@ -69,18 +84,23 @@ async function visit(url, kind, manifestResponse = undefined) {
   notice.busy("Loading…");
   try {
     await refreshManifest(manifestResponse);
-    const onProgress = (...progress) => isWanted() && notice.busy(...progress);
-    const answer = (await readyMade(url)) ?? (await ask("visit", url, onProgress));
+    const answer = (await readyMade(url)) ?? (await ask("visit", url, isWanted));
     if (!isWanted()) return;
     if (answer.saveAs) return save(answer, url);
     const target = root + answer.address + (answer.address.includes("#") ? "" : url.hash);
     history[kind === "push" ? "pushState" : "replaceState"](null, "", target);
-    draw(new TextDecoder().decode(answer.body), scrollPositions.get(kind === "traverse" && entryKey()));
+    const scrollPosition = kind === "traverse" && scrollPositions.get(entryKey());
+    draw(new TextDecoder().decode(answer.body), scrollPosition);
   } catch (error) {
-    const advice = "The overview, the runs and the links in recent comments work without Datasette.";
-    const text = error.inEngine ? `${error.message}\n${advice}` : error.message;
-    if (isWanted()) notice.end("failed", "This page could not be loaded", text, url);
+    if (isWanted()) reportFailure(error, url);
   }
+}
+
+function reportFailure(error, url) {
+  const advice = "The overview, the runs and the links in recent comments work without it.";
+  if (error.inEngine)
+    notice.end("failed", "Datasette could not run", `${error.message}\n${advice}`, url);
+  else notice.end("failed", "This page could not be loaded", error.message, url);
 }
 
 async function unpacked(pendingResponse) {
@@ -112,7 +132,6 @@ function normalQuery(query) {
 }
 
 async function readyMade(url) {
-  if (url.hash.startsWith("#g.")) return null; // Asks for a chart.
   const address = addressOf(url);
   const wanted = normalQuery(url.search);
   const pages = Object.entries(manifest.ready[address.split("?")[0]] ?? {});
@@ -120,24 +139,40 @@ async function readyMade(url) {
   return file && { address, body: await (await unpacked(fetchFile(root + file))).arrayBuffer() };
 }
 
-async function ask(method, url, onProgress) {
+async function ask(method, url, ownsNotice) {
   const engine = await import("./engine.js");
+  const onProgress = (...progress) => ownsNotice() && notice.busy(...progress);
   return engine.ask(root, manifest.build, method, addressOf(url), onProgress);
 }
 
 // Parses the page as a load would, so that its scripts run and get their usual events.
-function draw(page, scrollPosition) {
-  pagesDrawn += 1;
+async function draw(page, scrollPosition) {
+  const thisPage = ++pageNumber;
   [shown, shownIn] = [addressOf(location), entryKey()];
   document.open(); // Also removes the window's listeners.
-  addEventListener("popstate", onPopState);
-  addEventListener("load", () => {
-    if (scrollPosition) scrollTo(...scrollPosition);
-    else if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
-  });
+  listenToWindow();
+  const loaded = new Promise((resolve) => addEventListener("load", resolve));
   document.write(page);
   document.close();
   scrollTo(0, 0);
+  await whenStyled();
+  await loaded;
+  if (thisPage !== pageNumber) return;
+  if (scrollPosition) scrollTo(...scrollPosition);
+  else if (location.hash) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+}
+
+// Unlike a load, a written page is painted before its style sheets have come.
+async function whenStyled() {
+  const { style } = document.documentElement;
+  const awaited = [...document.querySelectorAll("link[rel=stylesheet]")].filter(
+    (link) => !link.sheet,
+  );
+  style.opacity = 0;
+  await Promise.all(
+    awaited.map((link) => new Promise((end) => (link.onload = link.onerror = end))),
+  );
+  style.opacity = "";
 }
 
 function save({ body, mediaType, saveAs }, url) {
@@ -153,11 +188,21 @@ function save({ body, mediaType, saveAs }, url) {
 // Charts fetch their data from Datasette's JSON.
 async function fetchForPage(resource, options) {
   const url = new URL(resource.url ?? resource, location);
-  if (!isPage(url)) return fetchFile(resource, options);
-  const askedBy = pagesDrawn;
-  if (!manifest) await refreshManifest();
-  const { body, status, mediaType } = await ask("fetch", url, () => {});
+  const askedBy = pageNumber;
+  const response = await (isPage(url) ? fetchFromDatasette(url) : fetchFile(resource, options));
   // The script of a page that has been left must not go on to change the next one.
-  if (askedBy !== pagesDrawn) return new Promise(() => {});
-  return new Response(body, { status, headers: { "content-type": mediaType } });
+  return response && askedBy === pageNumber ? response : new Promise(() => {});
+}
+
+async function fetchFromDatasette(url) {
+  const askedDuring = latestVisit;
+  const ownsNotice = () => askedDuring === latestVisit;
+  try {
+    if (!manifest) await refreshManifest();
+    const { body, status, mediaType } = await ask("fetch", url, ownsNotice);
+    if (ownsNotice()) notice.hide();
+    return new Response(body, { status, headers: { "content-type": mediaType } });
+  } catch (error) {
+    if (ownsNotice()) reportFailure(error, new URL(location));
+  }
 }

@@ -11,7 +11,7 @@ function report(text, fraction) {
 
 async function download(url, options) {
   const response = await fetchFile(url, options);
-  if (!response.ok) throw new Error(`${url} gave status ${response.status}`);
+  if (!response.ok) throw new Error(`${url} gave status ${response.status}.`);
   return response;
 }
 
@@ -39,7 +39,10 @@ async function loadDatabase({ size, packedSize, partSize, parts }) {
   const queue = parts.entries();
   const drain = async () => {
     for (const [index, file] of queue) {
-      bytes.set(new Uint8Array(await (await unpack(file, onBytes)).arrayBuffer()), index * partSize);
+      bytes.set(
+        new Uint8Array(await (await unpack(file, onBytes)).arrayBuffer()),
+        index * partSize,
+      );
     }
   };
   await Promise.all([drain(), drain(), drain()]);
@@ -53,7 +56,9 @@ async function loadRuntime({ url, integrity }) {
   const checked = new Map();
   const check = async ([name, hash]) => {
     const response = await download(base + name, { integrity: hash }).catch(() => {
-      throw new Error(`the Python runtime's ${base + name} is blocked, missing or altered`);
+      throw new Error(
+        `A file of the Python runtime is blocked, missing or altered: ${base + name}`,
+      );
     });
     checked.set(base + name, await response.blob());
   };
@@ -70,15 +75,20 @@ async function loadRuntime({ url, integrity }) {
 async function loadPython(runtime, packagesFile) {
   const packages = unpack(packagesFile).then((response) => response.arrayBuffer());
   const [pyodide, archive] = await Promise.all([loadRuntime(runtime), packages]);
-  pyodide.unpackArchive(archive, "zip", { extractDir: pyodide.pyimport("site").getsitepackages()[0] });
+  pyodide.unpackArchive(archive, "zip", {
+    extractDir: pyodide.pyimport("site").getsitepackages()[0],
+  });
   return pyodide;
 }
 
 async function startViewer() {
   report("Downloading…");
   const { runtime, packages, database, description } = await (await unpack(build)).json();
-  const [pyodide, bytes] = await Promise.all([loadPython(runtime, packages), loadDatabase(database)]);
-  report("Loading Datasette. This happens once; the next pages come quickly.");
+  const [pyodide, bytes] = await Promise.all([
+    loadPython(runtime, packages),
+    loadDatabase(database),
+  ]);
+  report("Nearly there. Once it runs, the next pages come quickly.");
   pyodide.FS.mkdir(FOLDER);
   pyodide.FS.writeFile(`${FOLDER}/${database.name}`, bytes, { canOwn: true });
   const { Viewer } = pyodide.pyimport("datasette_evals.publish.viewer");
@@ -89,8 +99,8 @@ async function startViewer() {
 }
 
 function fail(error) {
-  const cause = error.message.trim().split("\n").at(-1).replace(/\.$/, "");
-  postMessage({ failure: `Datasette could not run in this browser: ${cause}.` });
+  // The last line of a Python traceback names the cause.
+  postMessage({ failure: error.message.trim().split("\n").at(-1) });
 }
 
 // One question at a time: they share one connection to the database.
@@ -103,7 +113,9 @@ onmessage = ({ data: { id, method, address } }) => {
     const content = found.body;
     const body = content.toJs();
     const { status, media_type: mediaType, save_as: saveAs } = found;
-    postMessage({ id, answer: { address: found.address, status, mediaType, saveAs, body } }, [body.buffer]);
+    postMessage({ id, answer: { address: found.address, status, mediaType, saveAs, body } }, [
+      body.buffer,
+    ]);
     content.destroy();
     found.destroy();
     return viewer;
