@@ -29,7 +29,7 @@ runtime:
 # Each side has an environment of its own, as a user's would be.
 benchmark: runtime
 	$(PYTHON) -m venv .benchmark/ours
-	.benchmark/ours/bin/pip install --quiet --editable '.[parquet]' playwright
+	.benchmark/ours/bin/pip install --quiet '.[parquet]' playwright
 	$(PYTHON) -m venv .benchmark/peer
 	.benchmark/peer/bin/pip install --quiet deepeval==4.3.1 sqlite-utils datasette
 	.benchmark/ours/bin/python -m benchmarks --peer-python .benchmark/peer/bin/python \

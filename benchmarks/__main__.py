@@ -125,7 +125,7 @@ def page_targets():
     peer = printed_json(OPTIONS.peer_python, HERE / "peer_pages.py", WORK / "peer.db")
     ours, million = pages("100k"), pages("1M")
     for name, peer_name, target in PAGE_TARGETS:
-        what = f"{name.capitalize() if ' ' in name or '_' not in name else name}, against `{peer_name}`"
+        what = f"Page: {name}, against `{peer_name}`"
         yield at_least(what, ours[name]["ms"], peer[peer_name], "ms", target)
     for name in ("run", "compare"):
         what = f"{name.capitalize()} page at 1,000,000, against 100,000"

@@ -81,8 +81,8 @@ def origin(number):
 
 
 def is_red(conn, key):
-    job = [Comparison(conn, runs) for runs in select_pairs(conn, head=key)]
-    return any(finding.fails for finding in gate.judge(job[0], job, gate.Limits()))
+    (runs,) = select_pairs(conn, head=key)
+    return any(finding.fails for finding in gate.judge(Comparison(conn, runs), gate.Limits()))
 
 
 def failure_rate(size, repeats, drop, trials, seed=1):

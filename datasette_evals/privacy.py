@@ -7,19 +7,16 @@ from .model import Json
 
 _ABSOLUTE = re.compile(r"(file://)?(/|[A-Za-z]:/)")
 _FOLDER = r"""[^\s/\\'"()<>|:*?]+"""
-_ROOTS = (
-    "home|Users|root|tmp|var|opt|usr|mnt|srv|private|nix|app|work|workspace|workspaces|builds|"
-    "github|__w|runner|Volumes|Library|content|kaggle"
-)
-_CODE = "py|js|mjs|cjs|ts|tsx|yaml|yml"
+_ROOTS = "root|tmp|var|opt|usr|mnt|srv|private|nix|workspaces?|builds|github|__w|Volumes|kaggle"
+_SUFFIXES = "py|ipynb|[mc]?js|tsx?|ya?ml|toml|jsonl?|csv|txt|db|parquet|gguf|safetensors|bin|pt"
 # The folders of a local path, up to its last name. "/v1/chat/completions" is not one.
 _LOCAL_FOLDERS = re.compile(
     rf"""(?<![\w.~/\\:…-])(?:
         (?:file://)?/?[A-Za-z]:[\\/]+(?:[^/\\'"<>|:*?\n]+[\\/]+)+
       | file:///(?:{_FOLDER}/)+
-      | /(?:home|Users)/[^/\n'":]+/(?:{_FOLDER}/)*
+      | /(?:home|Users)/(?:[^/\n'":]+/(?:{_FOLDER}/)*|{_FOLDER})
       | /(?:{_ROOTS})/(?:{_FOLDER}/)*
-      | /(?:{_FOLDER}/)+(?={_FOLDER}\.(?:{_CODE})\b)
+      | /(?:{_FOLDER}/)+(?={_FOLDER}\.(?:{_SUFFIXES})\b)
     )""",
     re.VERBOSE,
 )
@@ -32,7 +29,10 @@ _SECRET_NAME = re.compile(
     r"(?i)(api.?key|secret(.?access)?(.?key)?|password|passwd|authorization|credentials?"
     r"|private.?key|(access|auth|api|bearer|hf|refresh|session).?token)$"
 )
-_TOKEN = re.compile(r"[\w./+=:-]{16,}", re.ASCII)
+_TOKEN = re.compile(r"(?=\D*\d)[\w./+=:-]{16,}", re.ASCII)
+_ASSIGNED_SECRET = re.compile(
+    r"(?i)((?:api.?key|[?&_-]key|token|passw(?:or)?d|secret|sig)=)[^&;\s]+"
+)
 _URL = re.compile(r"\b([a-z][a-z0-9+]{1,15}://)(?:[^/\s]*@)?([^?#\s]*)(\S*)")
 
 
@@ -53,6 +53,12 @@ def relative_path(path: str | None) -> str | None:
         is_home = len(folders) == 2 and folders[0] in ("home", "Users")
         return "/".join([name] if is_home else [*folders[-1:], name])
     return path.removeprefix("./")
+
+
+def publishable_name(name: str) -> str:
+    """A suite, model or variant. Two checkpoints often differ only in their last folder."""
+    is_path = _ABSOLUTE.match(name.replace("\\", "/"))
+    return (relative_path(name) if is_path else without_local_paths(name)) or name
 
 
 @lru_cache(maxsize=4096)
@@ -77,6 +83,8 @@ def publishable(value: Json) -> Json:
         return [publishable(item) for item in value]
     if not isinstance(value, str):
         return value
+    if "=" in value:
+        value = _ASSIGNED_SECRET.sub(r"\1[redacted]", value)
     return without_local_paths(_URL.sub(r"\1\2\3", value) if "@" in value else value)
 
 

@@ -45,6 +45,8 @@ def decimal(value: float | None) -> str:
 
 
 def _significant(value: float) -> str:
+    if 0 < abs(value) < 1e-7:
+        return f"{value:.3g}"
     return f"{float(f'{value:.3g}') + 0:.10f}".rstrip("0").rstrip(".")
 
 

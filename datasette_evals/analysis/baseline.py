@@ -4,8 +4,10 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from ..sqlfiles import statements
+from .jobs import of_same_commit
 from .pins import pin_of
 from .runs import Run, holds_most, is_most, runs_where, shared_cases_by_run
 
@@ -28,7 +30,9 @@ def choose_baseline(conn: sqlite3.Connection, head: Run) -> Baseline:
     if pin := pin_of(conn, head):
         return Baseline(next(runs_where(conn, _SQL["pinned"], [pin.base_key]), None), pin.why)
     earlier = _EarlierRuns(conn, head)
-    likeliest = next(earlier.of_suite(head.variants), None) or next(earlier.of_suite(), None)
+    likeliest = next(earlier.of_suite(head.variants), None) or _of_replaced_variants(
+        conn, head, earlier
+    )
     if likeliest and holds_most(conn, likeliest, head):
         return Baseline(likeliest, _why(likeliest, head, earlier))
     others = list(earlier.of_other_suites())
@@ -46,23 +50,45 @@ def choose_baseline(conn: sqlite3.Connection, head: Run) -> Baseline:
     return Baseline(None, "no earlier complete run of another commit holds these cases")
 
 
-def baseline_history(conn: sqlite3.Connection, head: Run) -> list[Run]:
-    """The suite's last baseline runs before the head, oldest first.
+def _of_replaced_variants(
+    conn: sqlite3.Connection, head: Run, earlier: "_EarlierRuns"
+) -> Run | None:
+    """A job's new model is compared with the one that it replaces, not with one that it kept."""
+    kept = {run.variants for run in of_same_commit(conn, head, head.suite)}
+    recent = list(islice(earlier.of_suite(), HISTORY_RUNS))
+    replaced = (
+        run
+        for run in recent
+        if run.variants not in kept and (run == recent[0] or run.is_sibling_of(recent[0]))
+    )
+    return next(replaced, recent[0] if recent else None)
+
+
+def baseline_history(conn: sqlite3.Connection, head: Run) -> list[list[Run]]:
+    """The suite's last baseline runs before the head, oldest first. Shards count as one run.
 
     It follows the head's variants back as far as they go, so that two models that run side by
     side do not look like one that keeps changing its mind.
     """
     earlier = _EarlierRuns(conn, head)
-    chain = [head]
-    while len(chain) <= HISTORY_RUNS:
-        last = chain[-1]
-        previous = next(earlier.of_suite(last.variants, last), None) or next(
-            earlier.of_suite(before=last), None
-        )
-        if not previous:
+    steps: list[list[Run]] = []
+    last = head
+    while previous := next(earlier.of_suite(last.variants, last), None) or next(
+        earlier.of_suite(before=last), None
+    ):
+        last = previous
+        if step := next((step for step in steps if _is_shard_of(conn, last, step)), None):
+            step.append(last)
+        elif len(steps) < HISTORY_RUNS:
+            steps.append([last])
+        else:
             break
-        chain.append(previous)
-    return chain[:0:-1]
+    return steps[::-1]
+
+
+def _is_shard_of(conn: sqlite3.Connection, run: Run, shards: list[Run]) -> bool:
+    is_alike = run.is_sibling_of(shards[0]) and run.variants == shards[0].variants
+    return is_alike and not any(holds_most(conn, shard, run) for shard in shards)
 
 
 class _EarlierRuns:
@@ -106,6 +132,7 @@ def _why(base: Run, head: Run, earlier: _EarlierRuns) -> str:
     if base.suite != head.suite:
         return f"the latest earlier run{where} that holds most of these cases, from another suite"
     if base != next(earlier.of_suite()):
-        alike = " and has the same variants" if base.variants == head.variants else ""
+        is_alike = base.variants == head.variants
+        alike = " and has the same variants" if is_alike else ""
         return f"the suite's latest earlier run{where} that holds most of these cases{alike}"
     return f"the suite's latest earlier complete run{where}"

@@ -21,8 +21,9 @@ from .metrics import (
     metric_setups,
     usage_changes,
 )
-from .pairing import GROUPS, Group, Pair, pair_runs
+from .pairing import GROUPS, Group, Pair
 from .selection import RunPair
+from .shards import pair_runs
 from .statistics import ALPHA, Rate, mcnemar, pass_rate
 
 
@@ -96,18 +97,28 @@ class Comparison:
     def p_value(self) -> float:
         return mcnemar(self.counts["regressed"], self.counts["fixed"])
 
-    @cached_property
-    def verdict(self) -> Verdict | None:
-        """None with no baseline. Where no case has a verdict, the metrics' means decide."""
-        if not self.base:
-            return None
-        if not self.judged:
-            words = {metric.verdict for metric in self.metrics}
-            ranking: tuple[Verdict, ...] = ("worse", "better", "no clear change")
-            return next((word for word in ranking if word in words), "too few cases to tell")
+    @property
+    def flip_verdict(self) -> Verdict:
+        """What the cases that have a verdict say."""
         if self.p_value < ALPHA:
             return "worse" if self.counts["regressed"] > self.counts["fixed"] else "better"
         return "no clear change" if self.judged >= FEWEST_CASES else "too few cases to tell"
+
+    @property
+    def is_judged_on_means(self) -> bool:
+        """Whether most shared cases have only scores."""
+        return not self.judged or self.counts["no_verdict"] > self.judged
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """None with no baseline."""
+        if not self.base:
+            return None
+        words = {self.flip_verdict}
+        if self.is_judged_on_means:
+            words |= {metric.verdict for metric in self.metrics}
+        ranking: tuple[Verdict, ...] = ("worse", "better", "no clear change")
+        return next((word for word in ranking if word in words), "too few cases to tell")
 
     @cached_property
     def metrics(self) -> list[MetricChange]:
@@ -115,7 +126,7 @@ class Comparison:
 
     @cached_property
     def usage(self) -> list[UsageChange]:
-        return usage_changes(self.conn, self.base, self.head, self.pairs) if self.base else []
+        return usage_changes(self.conn, self.pairs)
 
     @cached_property
     def differences(self) -> list[Difference]:

@@ -15,6 +15,7 @@ _SQL = statements(__file__, "sql/evidence.sql")
 class Shown:
     """The result that stands for one side of a pair."""
 
+    run_key: str
     name: str
     case_key: str
     variant: str | None

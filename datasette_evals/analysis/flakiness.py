@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ..sqlfiles import statements
 from .baseline import baseline_history
@@ -16,6 +16,7 @@ from .runs import Run
 _SQL = statements(__file__, "sql/flakiness.sql")
 FLAKY_FLIPS = 3
 
+History = Sequence[Sequence[Run]]  # As `baseline_history` gives it.
 SeriesKey = tuple[str, str | None]  # A case's key, and the head's variant.
 
 
@@ -40,11 +41,11 @@ class Series:
 
 
 def case_series(
-    conn: sqlite3.Connection, head: Run, history: Sequence[Run], case_keys: Iterable[str]
+    conn: sqlite3.Connection, head: Run, history: History, case_keys: Iterable[str]
 ) -> dict[SeriesKey, Series]:
-    place = {run.id: index for index, run in enumerate(history)}
+    place = {run.id: index for index, shards in enumerate(history) for run in shards}
     # A swapped model goes on with the old one's series, as it is paired with the old one's run.
-    renamed = {run.id for run in history if len(run.variants) == len(head.variants) == 1}
+    renamed = {run.id for run in chain(*history) if len(run.variants) == len(head.variants) == 1}
     head_variant = head.variants[0] or None
     repeats: dict[SeriesKey, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     cursor = conn.cursor()
@@ -65,10 +66,10 @@ def case_series(
 
 
 def unsteady_series(
-    conn: sqlite3.Connection, head: Run, history: Sequence[Run]
+    conn: sqlite3.Connection, head: Run, history: History
 ) -> dict[SeriesKey, Series]:
     """The series of the cases that both passed and did not; no other can have flipped."""
-    arguments = {"runs": json.dumps([run.id for run in history])}
+    arguments = {"runs": json.dumps([run.id for run in chain(*history)])}
     unsteady = dict(map(tuple, conn.execute(_SQL["unsteady"], arguments)))
     found = case_series(conn, head, history, unsteady)
     for (key, _), series in found.items():

@@ -50,12 +50,18 @@ class MetricChange:
     head_mean: float | None
     change: MeanChange | None
     left_out: int  # Shared cases that have the metric, but no number for it in one of the runs.
+    lost: int  # Of those, the ones that had a number in the base.
     scores: list[ScoreChange] = field(repr=False)
     alpha: float = ALPHA
 
     @property
     def cases(self) -> int:
         return len(self.scores)
+
+    @property
+    def is_borderline(self) -> bool:
+        """Its own interval misses zero, but among this many metrics that may be chance."""
+        return bool(self.change and self.alpha <= (self.change.p_value or 0) < ALPHA)
 
     @property
     def verdict(self) -> Verdict:
@@ -93,8 +99,8 @@ def metric_changes(
 ) -> list[MetricChange]:
     base_setups, head_setups = metric_setups(conn, base), metric_setups(conn, head)
     shared = [pair for pair in pairs if pair.base and pair.head]
-    base_scores = _scores(conn, base, (pair.base for pair in shared))
-    head_scores = _scores(conn, head, (pair.head for pair in shared))
+    base_scores = _scores(conn, (pair.base for pair in shared))
+    head_scores = _scores(conn, (pair.head for pair in shared))
     changes = [
         _metric_change(
             metric, base_setups[metric], setup, shared, base_scores[metric], head_scores[metric]
@@ -109,11 +115,12 @@ def metric_changes(
     return changes
 
 
-def usage_changes(
-    conn: sqlite3.Connection, base: Run, head: Run, pairs: Sequence[Pair]
-) -> list[UsageChange]:
+def usage_changes(conn: sqlite3.Connection, pairs: Sequence[Pair]) -> list[UsageChange]:
     """Totals of cost and tokens, and mean latency. Repeats are averaged first."""
-    cursor = conn.execute(_SQL["usage"], [base.id, head.id])
+    sides = [side for pair in pairs if pair.base and pair.head for side in (pair.base, pair.head)]
+    cursor = conn.cursor()
+    cursor.row_factory = None
+    cursor.execute(_SQL["usage"], [json.dumps([n for side in sides for n in side.result_ids])])
     names = [name for name, *_ in cursor.description][1:]
     rows = cursor.fetchall()
     changes = []
@@ -146,7 +153,7 @@ def _sorted(json_list: str) -> tuple[Any, ...]:
 
 
 def _scores(
-    conn: sqlite3.Connection, run: Run, cases: Iterable[Folded | None]
+    conn: sqlite3.Connection, cases: Iterable[Folded | None]
 ) -> dict[str, dict[int, float | None]]:
     """By metric and by the case's place in `cases`, its mean over repeats and spans."""
     place = {id_: n for n, case in enumerate(cases) if case for id_ in case.result_ids}
@@ -154,10 +161,8 @@ def _scores(
     counts: dict[tuple[str, int], int] = {}
     cursor = conn.cursor()
     cursor.row_factory = None
-    for result_id, metric, value in cursor.execute(_SQL["scores"], [run.id]):
-        if (case := place.get(result_id)) is None:
-            continue
-        of_metric = means[metric]
+    for result_id, metric, value in cursor.execute(_SQL["scores"], [json.dumps(sorted(place))]):
+        case, of_metric = place[result_id], means[metric]
         if (so_far := of_metric.get(case)) is None:
             of_metric[case] = value
         elif value is not None:
@@ -190,6 +195,7 @@ def _metric_change(
         fmean([score.head for score in scores]) if scores else None,
         mean_change([_difference(s.base, s.head) for s in compared]) if compared else None,
         len(base_scores.keys() | head_scores.keys()) - len(scores),
+        sum(score is not None for score in base_scores.values()) - len(scores),
         compared,
     )
 

@@ -106,14 +106,6 @@ def folded_cases(conn: sqlite3.Connection, run: Run) -> list[Folded]:
     return list(cases.values())
 
 
-def pair_runs(conn: sqlite3.Connection, base: Run | None, head: Run) -> list[Pair]:
-    # Swapping the model is the usual experiment, so single variants pair whatever their names.
-    by_variant = not (base and base.has_one_variant and head.has_one_variant)
-    return pair_cases(
-        folded_cases(conn, base) if base else [], folded_cases(conn, head), by_variant
-    )
-
-
 def pair_cases(bases: list[Folded], heads: list[Folded], by_variant: bool) -> list[Pair]:
     """Pairs by identity, and what is left by input."""
     unpaired = {(case.case_key, by_variant and case.variant): case for case in bases}

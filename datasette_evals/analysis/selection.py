@@ -8,6 +8,7 @@ from typing import NoReturn
 from ..errors import WrongUsage
 from ..sqlfiles import statements
 from .baseline import choose_baseline
+from .jobs import job_of, with_commit_like, without_repeats
 from .runs import Run, holds_most, runs_where, same_commit, suites
 
 _SQL = statements(__file__, "sql/selection.sql")
@@ -53,7 +54,7 @@ def select_pairs(
     """Each head with its baseline. Empty only if the database has no run."""
     check_suite(conn, suite)
     if commit:
-        heads = _job(
+        heads = without_repeats(
             conn, _of_commit(conn, commit, suite) or _unknown(conn, "commit", commit, suite)
         )
     else:
@@ -75,16 +76,16 @@ def select_runs(conn: sqlite3.Connection, run: str | None, suite: str | None) ->
 def newest_job(conn: sqlite3.Connection, suite: str | None = None) -> list[Run]:
     """The runs of the newest run's commit or, with no commit known, the newest run."""
     newest = next(runs_where(conn, _SQL["of_suite" if suite else "any"], {"suite": suite}), None)
-    return _job_of(conn, newest, suite) if newest else []
+    return job_of(conn, newest, suite) if newest else []
 
 
 def named_runs(conn: sqlite3.Connection, name: str, suite: str | None = None) -> list[Run]:
     kind, runs = _named(conn, name, suite)
     if kind == "branch":
-        return _job_of(conn, runs[0], suite)
+        return job_of(conn, runs[0], suite)
     if kind == "label":
         _refuse_repeated_label(conn, name, runs)
-    return _job(conn, runs)
+    return without_repeats(conn, runs)
 
 
 def all_named_runs(conn: sqlite3.Connection, name: str, suite: str | None = None) -> list[Run]:
@@ -117,7 +118,7 @@ def _named(conn: sqlite3.Connection, name: str, suite: str | None) -> tuple[str,
 
 
 def _of_commit(conn: sqlite3.Connection, prefix: str, suite: str | None) -> list[Run]:
-    runs = _with_commit_like(conn, prefix, suite)
+    runs = with_commit_like(conn, prefix, suite)
     exact = [run for run in runs if same_commit(run.git_commit, prefix)]
     if not exact and len(prefix) < _SHORTEST_PREFIX:
         return []
@@ -126,33 +127,6 @@ def _of_commit(conn: sqlite3.Connection, prefix: str, suite: str | None) -> list
     if not all(same_commit(run.git_commit, longest) for run in runs):
         raise UnknownRun(f"More than one commit starts with {prefix!r}.", runs)
     return runs
-
-
-def _with_commit_like(conn: sqlite3.Connection, commit: str, suite: str | None) -> list[Run]:
-    condition = f"{_SQL['commit']} and {_SQL['within_suite']}"
-    return list(runs_where(conn, condition, {"name": commit, "suite": suite}))
-
-
-def _job_of(conn: sqlite3.Connection, newest: Run, suite: str | None) -> list[Run]:
-    if not newest.git_commit:
-        return [newest]
-    runs = _with_commit_like(conn, newest.git_commit, suite)
-    return _job(conn, [run for run in runs if same_commit(run.git_commit, newest.git_commit)])
-
-
-def _job(conn: sqlite3.Connection, newest_first: list[Run]) -> list[Run]:
-    """Leaves out each run that a later one repeats. Shards of a suite are not repeats."""
-    kept: list[Run] = []
-    for run in newest_first:
-        later = [other for other in kept if other.suite == run.suite]
-        if not any(_repeats(conn, other, run) for other in later):
-            kept.append(run)
-    return sorted(kept, key=lambda run: (run.suite, run.variants, run.sort_key))
-
-
-def _repeats(conn: sqlite3.Connection, later: Run, run: Run) -> bool:
-    covers = set(run.variants) <= set(later.variants)
-    return not run.total or (covers and holds_most(conn, later, run))
 
 
 def _with_named_base(conn: sqlite3.Connection, name: str, heads: list[Run]) -> list[RunPair]:
@@ -187,7 +161,7 @@ def _best_base(conn: sqlite3.Connection, newest_first: list[Run], head: Run) -> 
 
 
 def _refuse_repeated_label(conn: sqlite3.Connection, label: str, runs: list[Run]) -> None:
-    if len(_job(conn, runs)) < len(runs):
+    if len(without_repeats(conn, runs)) < len(runs):
         raise UnknownRun(f"{len(runs)} runs have the label {label!r}.", runs)
 
 

@@ -4,6 +4,8 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,11 +19,18 @@ from ..errors import EvalsError, WrongUsage
 from ..reports import comment as markdown
 from ..reports.document import document
 from ..store import database
-from ..text import counted
+from ..text import counted, one_line
 from .console import emit, explained_errors, say
 from .parameters import DATABASE, SHARE, optional_text
 
 _NAMES = "a run's key, label, commit or branch; KEY:VARIANT for one variant"
+
+
+def _name(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    # From an unset variable in CI. The newest runs may be another job's, so they are no default.
+    if given is not None and not given.strip() and option.name in ("head", "commit"):
+        raise click.BadParameter("It is empty.")
+    return optional_text(context, option, given)
 
 
 def _selecting_runs(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,7 +41,7 @@ def _selecting_runs(command: Callable[..., None]) -> Callable[..., None]:
         "--suite": "Judge only this suite's runs.",
     }
     for name, help_text in reversed(options.items()):
-        command = click.option(name, callback=optional_text, help=help_text)(command)
+        command = click.option(name, callback=_name, help=help_text)(command)
     return click.argument("path", metavar="DATABASE", type=DATABASE)(command)
 
 
@@ -70,40 +79,66 @@ def compare(as_json: bool, limit: int, **selection: Any) -> None:
         say("\n\n".join("\n".join(lines(comparison, limit)) for comparison in comparisons))
 
 
+def _pass_rate(context: click.Context, option: click.Parameter, given: str | None) -> float | None:
+    share = SHARE(given, option, context)
+    if share and share > 1:
+        raise click.BadParameter("A pass rate is at most 100%.")
+    return share
+
+
+def _increase(context: click.Context, option: click.Parameter, given: str | None) -> float | None:
+    share = SHARE(given, option, context)
+    if given and "%" not in given and 1 <= float(given) < 5:
+        raise click.BadParameter(f"Write {given}% or {float(given):.0%}, whichever is meant.")
+    return share
+
+
+def _with_limits(command: Callable[..., None]) -> Callable[..., None]:
+    """Passes the gate's options to the command as `limits`."""
+
+    @click.option(
+        "--max-regressions",
+        type=click.IntRange(0),
+        metavar="N",
+        help="How many non-flaky cases may regress [what the suite's noise explains].",
+    )
+    @click.option("--allow-removed", is_flag=True, help="Let a case that passed go missing.")
+    @click.option(
+        "--min-pass-rate",
+        callback=_pass_rate,
+        metavar="SHARE",
+        help="Fail under this pass rate, such as 90%.",
+    )
+    @click.option(
+        "--max-cost-increase",
+        callback=_increase,
+        metavar="SHARE",
+        help="Fail if cost rises by more than this, such as 20%.",
+    )
+    @wraps(command)
+    def limited(**given: Any) -> None:
+        limits = gate.Limits(**{field.name: given.pop(field.name) for field in fields(gate.Limits)})
+        command(limits=limits, **given)
+
+    return limited
+
+
 @click.command()
 @_selecting_runs
-@click.option(
-    "--max-regressions",
-    type=click.IntRange(0),
-    metavar="N",
-    help="How many non-flaky cases may regress [what the suite's noise explains].",
-)
-@click.option("--allow-removed", is_flag=True, help="Let a case that passed go missing.")
-@click.option("--min-pass-rate", type=SHARE, help="Fail under this pass rate, such as 90%.")
-@click.option(
-    "--max-cost-increase", type=SHARE, help="Fail if cost rises by more than this, such as 20%."
-)
-def check(
-    max_regressions: int | None,
-    allow_removed: bool,
-    min_pass_rate: float | None,
-    max_cost_increase: float | None,
-    **selection: Any,
-) -> None:
+@_with_limits
+def check(limits: gate.Limits, **selection: Any) -> None:
     """Exit with 1, and say why, if the newest runs should not be merged."""
     from ..reports.terminal import heading
 
-    if (min_pass_rate or 0) > 1:
-        raise click.BadParameter("A pass rate is at most 100%.", param_hint="--min-pass-rate")
-    limits = gate.Limits(max_regressions, allow_removed, min_pass_rate, max_cost_increase)
     failed = 0
     with _comparisons(**selection) as job:
         for comparison in job:
-            findings = gate.judge(comparison, job, limits)
+            findings = gate.judge(comparison, limits)
             failed += any(finding.fails for finding in findings)
             say("\n".join(heading(comparison)))
             for finding in findings:
-                say(f"  {'FAIL' if finding.fails else 'ok  '}  {finding.message}")
+                sentence = finding.sentence(lambda name: one_line(name, 80))
+                say(f"  {'FAIL' if finding.fails else 'ok  '}  {sentence}")
             say()
     runs = counted(len(job), "run")
     say(f"Check failed for {failed} of {runs}." if failed else f"Check passed for {runs}.")
@@ -122,10 +157,11 @@ def _site_url(context: click.Context, option: click.Parameter, url: str | None) 
 @click.option(
     "--url", callback=_site_url, help="The front page of the site that shows this database."
 )
-def comment(url: str | None, **selection: Any) -> None:
+@_with_limits
+def comment(url: str | None, limits: gate.Limits, **selection: Any) -> None:
     """Print a pull-request comment or job summary, in Markdown."""
     from datasette.utils import tilde_encode
 
     database_url = url and f"{url}/{tilde_encode(selection['path'].stem)}"
     with _comparisons(**selection) as comparisons:
-        emit(markdown.comment(comparisons, database_url))
+        emit(markdown.comment(comparisons, database_url, limits))

@@ -10,7 +10,7 @@ import click
 
 from ..importing.discovery import find_files
 from ..importing.importer import import_files
-from ..importing.options import ImportOptions
+from ..importing.options import ImportOptions, Reading
 from ..importing.report import Report
 from ..importing.target import check_target
 from ..store import database
@@ -115,7 +115,8 @@ def evals_import(paths: tuple[str, ...], **given: Any) -> None:
     Exits with 1 if a file was rejected, and with 2 on wrong usage.
     """
     *arguments, target = paths
-    path, options, report = Path(target), ImportOptions(**given), Report()
+    reading = Reading(*map(given.pop, ("columns", "pass_at", "lower_is_better")))
+    path, options, report = Path(target), ImportOptions(**given, reading=reading), Report()
     with explained_errors(path):
         check_target(path)
         if not arguments:

@@ -75,15 +75,18 @@ def _hints(report: Report, options: ImportOptions, undated: int) -> list[str]:
             f"{counted(undated, 'run')} had no time and took the time of import; "
             "--started-at gives one."
         )
-    changes_runs = options.suite or options.pass_at or options.columns or options.lower_is_better
-    if (
-        report.run_ids(Outcome.PRESENT)
-        and (changes_runs or options.timezone)
-        and not options.replace
-    ):
+    hints += [
+        f"No score is named {name}, so its option did nothing." for name in report.unknown_metrics
+    ]
+    if options.replace or not report.run_ids(Outcome.PRESENT):
+        return hints
+    changes_runs = options.suite or options.timezone or options.reading.as_json() != "{}"
+    if changes_runs or (options.given and not report.run_ids(Outcome.ADDED)):
         hints.append(
             "Runs that were already there keep their settings; --replace applies new ones."
         )
-    elif report.outcomes:
-        hints += [f"--pass-at: no score is named {name}." for name in report.unknown_metrics]
+    elif report.met_anonymous and not options.commit and not report.run_ids(Outcome.ADDED):
+        hints.append(
+            "A run with no id and no time is known by its content; --commit tells equal ones apart."
+        )
     return hints

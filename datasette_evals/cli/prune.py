@@ -54,6 +54,8 @@ def prune(
             raise WrongUsage("Say which runs go: --older-than or --keep, or else --run.")
         if archive and archive.exists() and archive.samefile(path):
             raise WrongUsage("--archive must be another file than the database.")
+        if archive and not archive.parent.is_dir():
+            raise WrongUsage(f"The folder of --archive {archive} does not exist.")
         with database.reading(path) as conn:
             going = _show_plan(conn, suite, older_than, keep, keys)
         runs = counted(len(going), "run")
@@ -66,7 +68,7 @@ def prune(
         # With nothing to remove, this still finishes a prune that was interrupted.
         if going or yes:
             size = path.stat().st_size
-            pruning.prune(path, [run.id for run in going], archive)
+            pruning.prune(path, [run.id for run in going], archive, leave_no_trace=bool(keys))
             sizes = f"from {size / 1e6:,.1f} MB to {path.stat().st_size / 1e6:,.1f} MB"
             say(f"{'Moved' if archive else 'Removed'} {runs}. The database went {sizes}.")
 
@@ -83,7 +85,10 @@ def _show_plan(
         plan = retention.Plan(list(dict.fromkeys(required_run(conn, key) for key in keys)), [])
     else:
         plan = retention.plan(conn, suite, age, keep)
-    for title, runs in (("Kept as a current baseline", plan.spared), ("To go", plan.going)):
+    for title, runs in (
+        ("Kept as a current baseline, or part of the newest job", plan.spared),
+        ("To go", plan.going),
+    ):
         if runs:
             results = counted(sum(run.total for run in runs), "result")
             say(f"{title}: {counted(len(runs), 'run')}, {results}")

@@ -10,7 +10,7 @@ from ..sqlfiles import statements
 from ..store import database, ledger
 from ..store.merge import Merged, MergeOptions, Outcome, merge
 from .discovery import File
-from .options import ImportOptions
+from .options import ImportOptions, Reading
 
 _SQL = statements(__file__, "importing.sql")
 LONGEST_COMMIT = timedelta(days=1)
@@ -19,6 +19,7 @@ LONGEST_COMMIT = timedelta(days=1)
 @dataclass
 class ReadFile:
     file: File
+    reading: Reading
     run_ids: list[int] = field(default_factory=list)  # In the incoming database.
     whole: bool = True  # False if a suite was excluded, so that the file must be read again.
     anonymous: bool = False  # Holds a run with no id and no time.
@@ -45,6 +46,7 @@ class Batch:
                         read.file.stamp,
                         read.file.digest,
                         (options.commit or "") if read.anonymous else None,
+                        read.reading.as_json(),
                         tuple(merged[run_id].run_id for run_id in read.run_ids),
                     )
                     for read in self.files
@@ -55,7 +57,15 @@ class Batch:
 
 
 def _refuse_old_runs(conn: sqlite3.Connection, runs: list[Merged], options: ImportOptions) -> None:
-    described = [run.run_id for run in runs if options.replace or run.outcome is Outcome.ADDED]
+    runs = [run for run in runs if options.replace or run.outcome is Outcome.ADDED]
+    # Correcting the commit of one job's runs is fine. Taking in another job's is not.
+    commits = {run.commit_before for run in runs}
+    if len(commits) > 1 and (others := commits - {None, options.commit}):
+        raise WrongUsage(
+            f"--replace with --commit would move runs of commit {min(map(str, others))} to "
+            f"{options.commit}. Nothing was changed. Name only the files of this commit."
+        )
+    described = [run.run_id for run in runs]
     arguments = [json.dumps(described), options.commit]
     ((first, last),) = conn.execute(_SQL["time_span"], arguments)
     if first and _moment(last) - _moment(first) > LONGEST_COMMIT:

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -14,15 +13,16 @@ from .. import readers
 from ..errors import NoRuns, Unreadable, Unrecognised, WrongUsage
 from ..model import Run
 from ..sqlfiles import statements
-from ..store import database, format, keys, ledger
+from ..store import format, keys, ledger
 from ..store.merge import Merged, Outcome
 from ..store.stage import Origin, Stage, TimeQuality
+from . import verdicts
 from .batch import Batch, ReadFile
 from .discovery import File
-from .options import ImportOptions
+from .known_files import KnownFiles
+from .options import ImportOptions, Reading
 from .report import Report
 from .times import time_of
-from .verdicts import judge
 
 _SQL = statements(__file__, "importing.sql")
 # Large enough that the search index is written in few pieces; small enough to bound memory.
@@ -42,9 +42,15 @@ def import_files(
     """`progress` is told the size of each file that is done with."""
     with ExitStack() as cleanup:
         importer = _Importer(conn, options, report, cleanup)
+        leftovers = dict.fromkeys(filter(importer.is_leftover, files))
         for file in files:
-            importer.take(file)
+            if file not in leftovers:
+                importer.take(file)
             progress(file.size)
+        # Beside newer runs, these are old files, which must not get the new commit.
+        are_old = importer.has_read_runs
+        for file in leftovers:
+            importer.take(file, is_old=are_old)
         importer.finish()
 
 
@@ -57,11 +63,9 @@ class _Importer:
         self.report = report
         self.cleanup = cleanup
         self.now = datetime.now(timezone.utc)
-        entries = ledger.entries(conn)
-        self.by_origin = {entry.origin: entry for entry in entries}
-        self.by_digest = {entry.digest: entry for entry in entries}
-        self.restamped: list[ledger.Entry] = []
-        self.judged_metrics: set[str] = set()
+        self.known = KnownFiles(conn)
+        self.has_read_runs = False
+        self.metrics: set[str] = set()
         self.staging: tuple[Stage, Batch] | None = None
         self.staged_bytes = 0
         self.merging: Future[list[Merged]] | None = None
@@ -73,15 +77,29 @@ class _Importer:
         cleanup.enter_context(_without_garbage_collection())
         self.writer = cleanup.enter_context(ThreadPoolExecutor(max_workers=1))
 
-    def take(self, file: File) -> None:
+    def is_leftover(self, file: File) -> bool:
+        """Whether only this call's --commit would make an untouched file another run."""
+        entry = self.known.untouched(file)
+        return bool(entry and self._is_another_run(entry)) and not self.options.replace
+
+    def take(self, file: File, is_old: bool = False) -> None:
         try:
             with readers.explained():
-                if self._skip_if_unchanged(file):
+                entry = self.known.unchanged(file)
+                if (
+                    entry
+                    and not self.options.replace
+                    and (is_old or not self._is_another_run(entry))
+                ):
+                    self.known.note_skipped(file, entry)
+                    self.report.met_anonymous |= entry.under_commit is not None
+                    self.report.count(Merged(Outcome.PRESENT, run_id) for run_id in entry.run_ids)
                     return
-                source = readers.Source(file.path, readers.ReadOptions(self.options.columns))
+                reading = self.options.reading.over(entry.reading if entry else "{}")
+                source = readers.Source(file.path, readers.ReadOptions(reading.columns))
                 is_ours = "_run_facts" in source.tables
                 if not is_ours:
-                    self._stage(file, source)
+                    self._stage(ReadFile(file, reading), source)
             if is_ours:
                 self._merge_database(file, source)
         except NoRuns as note:
@@ -98,33 +116,24 @@ class _Importer:
     def finish(self) -> None:
         self._hand_over()
         self._wait()
-        if self.restamped:
-            with database.transaction(self.conn):
-                ledger.record(self.conn, self.restamped)
+        self.known.save(self.conn)
         if self.options.main_branch:
             self.conn.execute(_SQL["set_main_branch"], [self.options.main_branch])
-        self.report.unknown_metrics = sorted(set(self.options.pass_at) - self.judged_metrics)
+        named = {*self.options.reading.pass_at, *self.options.reading.lower_is_better}
+        self.report.unknown_metrics = sorted(named - self.metrics) if self.has_read_runs else []
 
-    def _skip_if_unchanged(self, file: File) -> bool:
-        if self.options.replace:
-            return False
-        entry = self.by_origin.get(file.origin)
-        if not entry or entry.stamp != file.stamp:
-            entry = self.by_digest.get(file.digest)
-        if not entry or entry.under_commit not in (None, self.options.commit or ""):
-            return False
-        if (entry.origin, entry.stamp) != (file.origin, file.stamp):
-            self.restamped.append(replace(entry, origin=file.origin, stamp=file.stamp))
-        self.report.unchanged_files += 1
-        self.report.count(Merged(Outcome.PRESENT, run_id) for run_id in entry.run_ids)
-        return True
+    def _is_another_run(self, entry: ledger.Entry) -> bool:
+        return self.options.commit is not None and entry.under_commit not in (
+            None,
+            self.options.commit,
+        )
 
-    def _stage(self, file: File, source: readers.Source) -> None:
+    def _stage(self, read: ReadFile, source: readers.Source) -> None:
         if not self.staging:
             stage = Stage(self.scratch / "stage.db" if self.scratch else None)
             self.staging = stage, Batch(stage.uri)
         stage, batch = self.staging
-        read = ReadFile(file)
+        file = read.file
         file.digest  # noqa: B018 - Before reading, so a file that grows meanwhile is read again.
         dated_by_name = False
         weight = 0
@@ -133,9 +142,7 @@ class _Importer:
                 if self._is_excluded(run.suite or run.tool, read):
                     continue
                 origin = self._origin(run, file, source)
-                run.lower_is_better.update(self.options.lower_is_better)
-                if self.options.pass_at:
-                    self.judged_metrics |= judge(run, self.options.pass_at)
+                self.metrics |= verdicts.apply(run, read.reading)
                 read.run_ids.append(stage.add(run, origin))
                 read.anonymous |= origin.undated and not run.ids
                 dated_by_name = not run.ids and not run.started_at and not origin.undated
@@ -143,9 +150,14 @@ class _Importer:
         if not read.run_ids and read.whole:
             raise NoRuns("it holds no run")
         # The time in its name is all the id that such a run has, so a changed file replaces it.
-        before = self.by_origin.get(file.origin)
-        if dated_by_name and before and len(before.run_ids) == len(read.run_ids) == 1:
-            batch.predecessors[read.run_ids[0]] = before.run_ids[0] or 0
+        if (
+            dated_by_name
+            and len(read.run_ids) == 1
+            and (before := self.known.only_run_before(file))
+        ):
+            batch.predecessors[read.run_ids[0]] = before
+        self.has_read_runs = True
+        self.report.met_anonymous |= read.anonymous
         batch.files.append(read)
         self.staged_bytes += max(file.size, weight)
         self.report.notes += [(file.path, note) for note in source.notes]
@@ -165,7 +177,7 @@ class _Importer:
         return True
 
     def _merge_database(self, file: File, source: readers.Source) -> None:
-        read = ReadFile(file)
+        read = ReadFile(file, Reading())
         with readers.explained(), source.database() as conn:
             try:
                 format.refuse_newer(format.stored_version(conn), "It")

@@ -14,12 +14,12 @@ _MOST_NOTABLE_FIRST = (Outcome.ADDED, Outcome.UPDATED, Outcome.PRESENT)
 class Report:
     outcomes: dict[int, Outcome] = field(default_factory=dict)  # By the stored run's id.
     pruned: int = 0
+    met_anonymous: bool = False  # A run with no id and no time.
     excluded: Counter[str] = field(default_factory=Counter)  # Runs by suite.
-    unchanged_files: int = 0
     skipped: list[tuple[Path, str]] = field(default_factory=list)
     rejected: list[tuple[Path, str]] = field(default_factory=list)
     notes: list[tuple[Path, str]] = field(default_factory=list)
-    unknown_metrics: list[str] = field(default_factory=list)  # Named by --pass-at, in no file read.
+    unknown_metrics: list[str] = field(default_factory=list)  # Named by an option, in no file read.
 
     def skip(self, path: Path, what_it_is: str) -> None:
         self.skipped.append((path, what_it_is))

@@ -1,16 +1,17 @@
-"""Applies --pass-at, which gives verdicts to scores that have only a number."""
-
-from collections.abc import Mapping
+"""Applies --lower-is-better, and --pass-at, which gives verdicts to plain numbers."""
 
 from ..model import Run
+from .options import Reading
 
 
-def judge(run: Run, pass_at: Mapping[str, float]) -> set[str]:
-    """Returns the metrics that it found. A verdict that the tool gave is never changed."""
-    found: set[str] = set()
+def apply(run: Run, reading: Reading) -> set[str]:
+    """Returns the run's metrics, if any is named. A verdict that the tool gave never changes."""
+    if not reading.pass_at and not reading.lower_is_better:
+        return set()
+    run.lower_is_better.update(reading.lower_is_better)
+    pass_at = reading.pass_at
     for result in run.results:
         named = [score for score in result.scores if score.metric in pass_at]
-        found.update(score.metric for score in named)
         for score in named:
             if score.passed is None and score.value is not None:
                 score.threshold = pass_at[score.metric]
@@ -23,4 +24,4 @@ def judge(run: Run, pass_at: Mapping[str, float]) -> set[str]:
                 result.status = "failed"
             elif all(score.passed for score in named):
                 result.status = "passed"
-    return found
+    return {score.metric for result in run.results for score in result.scores}

@@ -1,7 +1,6 @@
 """Turns what a JSON document holds into the types that the model asks for."""
 
 import json
-import math
 import re
 from collections.abc import Container, Iterable
 from contextlib import suppress
@@ -10,6 +9,7 @@ from datetime import datetime
 from ..errors import Unreadable
 from ..model import Json, JsonObject, Status
 
+_LARGEST = 1e100  # Sums of larger numbers could overflow.
 _LARGEST_COUNT = 2**53
 _NUMBER_AS_TEXT = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?([eE]-[0-9]+)?")
 _NOTHING: tuple[Json, ...] = (None, "", [], {})
@@ -35,7 +35,7 @@ def texts(value: Json) -> list[str]:
 def number(value: Json) -> float | None:
     """A finite number, also one that was saved as text, else None."""
     if type(value) is float:
-        return value if math.isfinite(value) else None
+        return value if -_LARGEST < value < _LARGEST else None
     if type(value) is int and abs(value) < _LARGEST_COUNT:
         return float(value)
     if type(value) is str and _NUMBER_AS_TEXT.fullmatch(value):

@@ -12,6 +12,7 @@ from .. import links
 from ..analysis.comparison import Comparison
 from ..analysis.differences import Difference
 from ..analysis.evidence import Evidence, evidence
+from ..analysis.gate import Finding, Limits, judge
 from ..analysis.pairing import Group
 from ..analysis.runs import Run
 from ..text import counted, decimal, one_line
@@ -35,13 +36,14 @@ class _Detail:
 _DETAILS = (_Detail(5, 20, 12), _Detail(3, 5, 8), _Detail(1, 0, 3), _Detail(0, 0, 0))
 
 
-def comment(comparisons: Sequence[Comparison], database_url: str | None) -> str:
+def comment(comparisons: Sequence[Comparison], database_url: str | None, limits: Limits) -> str:
     def link(markdown: str, path: str) -> str:
         return f"[{markdown}]({database_url}{path})" if database_url else markdown
 
-    ordered = sorted(comparisons, key=_most_alarming_first)
+    judged = [(one, [f for f in judge(one, limits) if f.fails]) for one in comparisons]
+    ordered = sorted(judged, key=lambda item: (not item[1], -item[0].counts["regressed"]))
     for detail in _DETAILS:
-        sections = ["\n\n".join(_Section(one, detail, link).blocks()) for one in ordered]
+        sections = ["\n\n".join(_Section(*item, detail, link).blocks()) for item in ordered]
         if _length(sections) <= MAX_LENGTH:
             return "\n\n".join(sections)
     while _length(sections) > MAX_LENGTH - 200:
@@ -58,7 +60,7 @@ def linked_paths(comparison: Comparison) -> list[str]:
         paths.append(path)
         return markdown
 
-    list(_Section(comparison, _DETAILS[0], note).blocks())
+    list(_Section(comparison, [], _DETAILS[0], note).blocks())
     return list(dict.fromkeys(paths))
 
 
@@ -76,15 +78,12 @@ def _length(sections: list[str]) -> int:
     return sum(len(section.encode()) + 2 for section in sections)
 
 
-def _most_alarming_first(comparison: Comparison) -> tuple[bool, bool, int]:
-    return comparison.verdict != "worse", comparison.head.complete, -comparison.counts["regressed"]
-
-
 @dataclass
 class _Section:
     """The part of the comment about one head."""
 
     comparison: Comparison
+    objections: list[Finding]  # Why `check` fails it.
     detail: _Detail
     link: Linker
 
@@ -92,12 +91,12 @@ class _Section:
         comparison, head, base = self.comparison, self.comparison.head, self.comparison.base
         title = code(wording.run_title(head))
         yield f"### {self._icon()} {wording.verdict_word(comparison)}: {title}"
-        if not head.complete or not head.total:
-            yield f"> **This run is {'partial' if head.total else 'empty'}.** Results are missing."
+        yield from [self._counts(base)] if base else self._first_run()
+        if self.objections:
+            lines = [f"> - {finding.sentence(code)}" for finding in self.objections]
+            yield "\n".join(["> **The check fails.**", *(lines if self.detail.top else ())])
         if not base:
-            yield from self._first_run()
             return
-        yield self._counts(base)
         if warning := wording.incomparable_warning(comparison):
             yield f"> **{warning}**"
         yield from self._measures()
@@ -109,12 +108,9 @@ class _Section:
         )
 
     def _icon(self) -> str:
-        comparison = self.comparison
-        if comparison.verdict == "worse" or not comparison.head.complete:
+        if self.objections:
             return "🔴"
-        if comparison.counts["regressed"] > comparison.flaky_regressions:
-            return "🟠"
-        return "🟢" if comparison.verdict in ("better", "no clear change") else "⚪"
+        return "🟢" if self.comparison.verdict in ("better", "no clear change") else "⚪"
 
     def _first_run(self) -> Iterator[str]:
         head, rate = self.comparison.head, self.comparison.own_rate
@@ -133,18 +129,15 @@ class _Section:
 
     def _counts(self, base: Run) -> str:
         comparison, head, counts = self.comparison, self.comparison.head, self.comparison.counts
-        if not comparison.judged:
-            detail = wording.verdict_detail(comparison)
-            return detail[0].upper() + detail[1:]
         pair = {"base": base.name, "head": head.name}
-        flaky = comparison.flaky_regressions
-        regressed = self.link(
-            f"{counts['regressed']:,} regressed", links.query("regressions", **pair)
-        )
-        parts = [
-            f"**{regressed}**" + (f" ({flaky:,} flaky)" if flaky else ""),
-            self.link(f"{counts['fixed']:,} fixed", links.query("fixes", **pair)),
-        ]
+        parts = []
+        if comparison.judged:
+            flaky = comparison.flaky_regressions
+            regressed = self.link(
+                f"{counts['regressed']:,} regressed", links.query("regressions", **pair)
+            )
+            parts.append(f"**{regressed}**" + (f" ({flaky:,} flaky)" if flaky else ""))
+            parts.append(self.link(f"{counts['fixed']:,} fixed", links.query("fixes", **pair)))
         others: tuple[Group, ...] = ("still_failing", "added", "removed", "no_verdict")
         parts += [
             self.link(
@@ -154,8 +147,10 @@ class _Section:
             for group in others
             if counts[group]
         ]
-        shared = counted(comparison.judged, "shared case")
-        return f"{' · '.join(parts)} · {shared}, {wording.p_value(comparison.p_value)}"
+        if comparison.judged:
+            shared = counted(comparison.judged, "shared case")
+            parts.append(f"{shared}, {wording.p_value(comparison.p_value)}")
+        return " · ".join(filter(None, [*parts, wording.means_detail(comparison)])) or "No cases."
 
     def _measures(self) -> Iterator[str]:
         metrics = sorted(self.comparison.metrics, key=lambda metric: metric.verdict != "worse")
@@ -189,9 +184,7 @@ class _Section:
         if score := wording.failed_score(shown):
             line += f": {code(score)}"
         if with_result:
-            path = links.result(
-                self.comparison.head.key, shown.case_key, shown.variant, shown.repeat
-            )
+            path = links.result(shown.run_key, shown.case_key, shown.variant, shown.repeat)
             if (details := self.link("details", path)) != "details":
                 line += f" · {details}"
         return f"{line}\\\n  {code(shown.reason, _REASON_LENGTH)}" if shown.reason else line

@@ -41,20 +41,28 @@ def verdict_detail(comparison: Comparison) -> str:
     counts = comparison.counts
     if not comparison.base:
         return f"{counted(len(comparison.pairs), 'case')} with nothing to compare them to."
+    parts = []
     if comparison.judged:
         flaky = comparison.flaky_regressions
-        return (
+        parts.append(
             f"{counts['regressed']:,} regressed{f' ({flaky:,} flaky)' if flaky else ''} and "
             f"{counts['fixed']:,} fixed, of {counted(comparison.judged, 'shared case')} "
-            f"({p_value(comparison.p_value)})."
+            f"({p_value(comparison.p_value)})"
         )
-    compared = [metric for metric in comparison.metrics if metric.change]
+    if means := means_detail(comparison):
+        parts.append(means)
+    return f"{'; '.join(parts) or 'the runs share no case that has a verdict or a score in both'}."
+
+
+def means_detail(comparison: Comparison) -> str | None:
+    """What the metrics say, where they decide the verdict."""
+    compared = [m for m in comparison.metrics if m.change] if comparison.is_judged_on_means else []
     if not compared:
-        return "the runs share no case that has a verdict or a score in both."
+        return None
     worse, better = (sum(m.verdict == word for m in compared) for word in ("worse", "better"))
     return (
-        f"no case has a verdict; of {counted(len(compared), 'metric')}, "
-        f"{worse} got worse and {better} better."
+        f"over {counted(comparison.counts['no_verdict'], 'case')} with no verdict, "
+        f"{worse} of {counted(len(compared), 'metric')} got worse and {better} better"
     )
 
 
@@ -115,6 +123,7 @@ def metric_change(metric: MetricChange) -> str:
 
 def metric_verdict(metric: MetricChange) -> str:
     word = "not compared: its direction changed" if metric.reversed else metric.verdict
+    word += " (borderline)" if metric.is_borderline else ""
     return f"{word}; {metric.left_out:,} left out" if metric.left_out else word
 
 
@@ -125,17 +134,19 @@ def usage_amount(usage: UsageChange, amount: float) -> str:
 
 
 def usage_change(usage: UsageChange) -> str:
-    return "up from 0" if usage.ratio is None else f"{usage.ratio:+.1%}" if usage.ratio else "0%"
+    if usage.ratio is None:
+        return "up from 0"
+    return f"{usage.ratio:+.1%}" if round(usage.ratio, 3) else "0%"
 
 
 def measures(
     comparison: Comparison, metrics: Sequence[MetricChange] | None = None, quote: Quote = str
 ) -> list[tuple[str, str, str, str, str]]:
     """The rows of the table of measures: name, base, head, change and verdict."""
-    rows = []
+    rows: list[tuple[str, str, str, str, str]] = []
     if comparison.judged:
         rates = rate(comparison.base_rate), rate(comparison.head_rate)
-        rows.append(("Pass rate", *rates, points(comparison), str(comparison.verdict)))
+        rows.append(("Pass rate", *rates, points(comparison), comparison.flip_verdict))
     for metric in comparison.metrics if metrics is None else metrics:
         means = mean(metric.base_mean), mean(metric.head_mean)
         rows.append(

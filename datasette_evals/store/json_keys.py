@@ -1,7 +1,6 @@
 """The keys inside run parameters and metadata, and the column that each becomes."""
 
 import json
-import math
 import re
 import sqlite3
 from collections import Counter
@@ -77,7 +76,7 @@ def _is_number(value: Json) -> bool:
     # deepeval and CSV files write numbers as text. A version such as "1.10" must stay text.
     if isinstance(value, str):
         return bool(_PLAIN_NUMBER.fullmatch(value))
-    return type(value) is int or (type(value) is float and math.isfinite(value))
+    return type(value) in (int, float) and abs(value) < 2**53  # A longer id would be rounded.
 
 
 def json_keys(

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ..model import Case, Run
+from ..model import Case, Result, Run
 
 RUN_KEY_LENGTH = 12
 KEY_LENGTH = 16
@@ -54,23 +54,32 @@ def _content(run: Run) -> str:
     return digest(*parts, hashlib.sha256(packed).hexdigest())
 
 
-def case_identities(cases: Sequence[Case]) -> list[tuple[str, ...]]:
-    """What each case of one run is: its name, else its input, else its input and expectation."""
-    names = [case.name for case in cases if case.name]
-    if len(set(names)) == len(cases):
+def case_identities(results: Sequence[Result]) -> list[tuple[str, ...]]:
+    """What each case of one run is: its name, else its input, else that and what sets it apart."""
+    names = [result.case.name for result in results if result.case.name]
+    if len(set(names)) == len(results):
         return [("name", name) for name in names]
-    inputs_by_name = defaultdict(set)
-    for case in cases:
-        inputs_by_name[case.name].add((case.input, case.expected))
-    unclear = {name for name, inputs in inputs_by_name.items() if not name or len(inputs) > 1}
-    expectations = defaultdict(set)
-    for name in unclear:
-        for question, expected in inputs_by_name[name]:
-            expectations[question].add(expected)
+    meanings = defaultdict(set)
+    for result in results:
+        meanings[result.case.name].add((result.case.input, result.case.expected))
+    unclear = {name for name, found in meanings.items() if not name or len(found) > 1}
+    particulars = [_particulars(r) if r.case.name in unclear else None for r in results]
+    kinds = defaultdict(set)
+    for result, particular in zip(results, particulars, strict=True):
+        if particular:
+            kinds[result.case.input, result.variant].add(particular)
+    shared = {question for (question, _), found in kinds.items() if len(found) > 1}
 
-    def by_input(case: Case) -> tuple[str, ...]:
-        if len(expectations[case.input]) > 1:
-            return ("input", case.input or "", case.expected or "")
-        return ("input", case.input or "")
+    def identity(case: Case, particular: tuple[str, ...] | None) -> tuple[str, ...]:
+        if not particular:
+            return ("name", case.name or "")
+        return ("input", case.input or "", *(particular if case.input in shared else ()))
 
-    return [by_input(case) if case.name in unclear else ("name", case.name or "") for case in cases]
+    return list(map(identity, [result.case for result in results], particulars))
+
+
+def _particulars(result: Result) -> tuple[str, ...]:
+    """One instruction over three documents is three cases, unless they are numbered repeats."""
+    context = result.case.details and json.dumps(result.case.details, sort_keys=True)
+    documents = result.retrieved if result.repeat is None and not result.case.name else ()
+    return (result.case.expected or "", context or "", *documents)

@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
+from typing import Any
 
 from ..sqlfiles import identifier, statements
 from . import database, format, reconcile, views
@@ -31,13 +32,14 @@ class Outcome(Enum):
 class MergeOptions:
     replace: bool = False
     # Values for columns of `runs`. They go to the runs that are added, or that `replace` reads.
-    given: Mapping[str, str | int] = field(default_factory=dict)
+    given: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass
 class Merged:
     outcome: Outcome
     run_id: int | None  # In the target; None for a pruned run.
+    commit_before: str | None = None  # What an earlier --commit gave it.
 
 
 def merge(
@@ -78,15 +80,10 @@ class _Merger:
         self.rows_from: dict[int, int] = {}  # The incoming run that gives each stored run its rows.
 
     def take(self, source_id: int, incoming: Form, predecessor: int | None) -> None:
-        if self._stays_pruned(incoming):
-            self.merged[source_id] = Merged(Outcome.PRUNED, None)
-            return
-        stored = self._stored_forms(incoming, predecessor)
+        commit = {**self.options.given, **incoming.given}.get("git_commit")
+        stored = self._stored_forms(incoming, commit, predecessor)
         if not stored:
-            incoming.describe({**self.options.given, **incoming.given})
-            run_id = self._write(None, incoming)
-            self.rows_from[run_id] = source_id
-            self.merged[source_id] = Merged(Outcome.ADDED, run_id)
+            self.merged[source_id] = self._add(source_id, incoming, commit)
             return
         run_id = self._unite(stored)
         before = stored[run_id]
@@ -104,27 +101,35 @@ class _Merger:
         if after != before or len(stored) > 1:
             self._write(run_id, after)
         changed = rewritten or _shown(after) != _shown(before)
-        self.merged[source_id] = Merged(Outcome.UPDATED if changed else Outcome.PRESENT, run_id)
+        outcome = Outcome.UPDATED if changed else Outcome.PRESENT
+        self.merged[source_id] = Merged(outcome, run_id, before.given.get("git_commit"))
 
-    def _stays_pruned(self, incoming: Form) -> bool:
-        own_keys = [incoming.run["key"]] if incoming.is_anonymous else sorted(incoming.keys)
-        if self.options.replace:
-            self.conn.execute(_SQL["unprune"], [json.dumps(sorted(incoming.keys))])
-            return False
-        return bool(self.conn.execute(_SQL["is_pruned"], [json.dumps(own_keys)]).fetchall())
+    def _add(self, source_id: int, incoming: Form, commit: str | None) -> Merged:
+        arguments = {"keys": json.dumps(sorted(incoming.keys)), "commit": commit}
+        pruned = dict(map(tuple, self.conn.execute(_SQL["pruned"], arguments)))
+        before: Row = {}
+        if pruned:
+            if not self.options.replace:
+                return Merged(Outcome.PRUNED, None)
+            self.conn.execute(_SQL["unprune"], [json.dumps(list(pruned))])
+            before = json.loads(pruned[max(pruned)])
+        incoming.describe({**before, **self.options.given, **incoming.given})
+        run_id = self._write(None, incoming)
+        self.rows_from[run_id] = source_id
+        return Merged(Outcome.ADDED, run_id, before.get("git_commit"))
 
-    def _stored_forms(self, incoming: Form, predecessor: int | None) -> dict[int, Form]:
-        commit = incoming.given.get("git_commit") or self.options.given.get("git_commit")
+    def _stored_forms(
+        self, incoming: Form, commit: str | None, predecessor: int | None
+    ) -> dict[int, Form]:
         sharing = self.conn.execute(_SQL["sharing_a_key"], [json.dumps(sorted(incoming.keys))])
-        run_ids = [run_id for (run_id,) in sharing]
-        if not run_ids and predecessor:
-            forms = _forms(self.conn, "main", [predecessor])
-            return {
-                n: form for n, form in forms.items() if commit in (None, form.run["git_commit"])
-            }
-        forms = _forms(self.conn, "main", run_ids) if run_ids else {}
-        same = reconcile.same_runs(incoming, list(forms.values()), str(commit) if commit else None)
-        return {run_id: form for run_id, form in forms.items() if form in same}
+        if run_ids := [run_id for (run_id,) in sharing]:
+            forms = _forms(self.conn, "main", run_ids)
+            same = reconcile.same_runs(incoming, list(forms.values()), commit)
+            return {run_id: form for run_id, form in forms.items() if form in same}
+        forms = _forms(self.conn, "main", [predecessor]) if predecessor else {}
+        # Described otherwise, it is another job's run that was saved under the same name.
+        given = self.options.given.items()
+        return {run_id: form for run_id, form in forms.items() if given <= form.run.items()}
 
     def _unite(self, stored: dict[int, Form]) -> int:
         """Keeps the fullest of stored runs that a new form shows to be one, and gives its id."""

@@ -12,16 +12,19 @@ from .merge import copy_runs
 _SQL = statements(__file__, "sql/pruning.sql")
 
 
-def prune(path: Path, run_ids: Collection[int], archive: Path | None = None) -> None:
-    """Stopped at any point, every run is whole in the database, the archive or both."""
-    ids = json.dumps(list(run_ids))
+def prune(path: Path, run_ids: Collection[int], archive: Path | None, leave_no_trace: bool) -> None:
+    """Stopped at any point, every run is whole in the database, the archive or both.
+
+    Unless `leave_no_trace`, what options said about a run is kept for when it is restored.
+    """
+    arguments = {"ids": json.dumps(list(run_ids)), "leave_no_trace": leave_no_trace}
     with database.writing(path) as conn:
         with database.transaction(conn):
             # Under the write lock, so that no import replaces a run between the copy and its end.
             if archive and run_ids:
                 copy_runs(path, archive, run_ids)
             for statement in ("remember_keys", "release_files", "delete_runs"):
-                conn.execute(_SQL[statement], [ids])
+                conn.execute(_SQL[statement], arguments)
             views.refresh(conn)
         _erase(conn)
 

@@ -14,8 +14,8 @@ from itertools import chain, islice, repeat
 from operator import attrgetter
 from typing import Any
 
-from ..model import STATUSES, Case, Result, Score, Span, Turn
-from ..privacy import publishable, relative_path, without_local_paths
+from ..model import STATUSES, Case, Json, Result, Score, Span, Turn
+from ..privacy import publishable, publishable_name, relative_path, without_local_paths
 from . import format, keys
 from .cells import SMALLEST_ATTACHMENT, Attachments, json_text
 from .json_keys import KeyPath, leaves
@@ -24,11 +24,17 @@ Columns = dict[str, list[Any]]
 
 NAME_LENGTH = 120  # Of a name that is made from the input.
 _AS_INTEGER = {True: 1, False: 0, None: None}
+
+
+def _publishable_json(value: Json) -> str | None:
+    return json_text(publishable(value)) if value else None
+
+
 _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "passed": _AS_INTEGER.__getitem__,
     "flaky": int,
-    "metadata": lambda metadata: json_text(publishable(metadata)),
-    "details": json_text,
+    "metadata": _publishable_json,
+    "details": _publishable_json,
     "tool_calls": json_text,
     "error": without_local_paths,
 }
@@ -67,7 +73,7 @@ class Flattener:
         self._next_id: Counter[str] = Counter()
 
     def flatten(self, run_id: int, results: Sequence[Result]) -> RunRows:
-        identities = keys.case_identities([result.case for result in results])
+        identities = keys.case_identities(results)
         cases = [
             self._case(result.case, key) for result, key in zip(results, identities, strict=True)
         ]
@@ -107,7 +113,7 @@ class Flattener:
             "tags": json_text(list(dict.fromkeys(case.tags))),
             "source_path": source_path,
             "directory": source_path and (posixpath.dirname(source_path) or "."),
-            "metadata": json_text(publishable(case.metadata)),
+            "metadata": _publishable_json(case.metadata),
             "details": json_text(case.details),
         }
         row: dict[str, Any] = {k: v and self.attachments.storable(v) for k, v in given.items()}
@@ -143,8 +149,7 @@ class Flattener:
         if unknown := set(columns["status"]).difference(STATUSES):
             raise ValueError(f"unknown status {unknown.pop()!r}")
         for name in _NAME_COLUMNS:
-            clean = {cell: without_local_paths(cell) or None for cell in set(columns[name])}
-            columns[name] = list(map(clean.__getitem__, columns[name]))
+            columns[name] = list(map(_public_names(columns[name]).get, columns[name]))
         return columns | {
             "id": self._ids("results", len(results)),
             "run_id": [run_id] * len(results),
@@ -213,6 +218,16 @@ def _columns(table: str, kind: type, records: Sequence[Any]) -> Columns:
                 cells = list(map(_CONVERTERS[name], cells))
             columns[name] = cells
     return columns
+
+
+def _public_names(names: Iterable[str | None]) -> dict[str | None, str]:
+    """Names that differed only in their local folders stay apart."""
+    public = {name: publishable_name(name) for name in set(names) if name}
+    uses = Counter(public.values())
+    return {
+        name: shown if uses[shown] == 1 else f"{shown} ({keys.digest(name)[:6]})"
+        for name, shown in public.items()
+    }
 
 
 def _each_times(ids: Iterable[Any], children: Iterable[Sequence[Any]]) -> list[Any]:

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from ..model import STATUSES, Run
-from ..privacy import publishable, relative_path
+from ..privacy import publishable, publishable_name
 from ..sqlfiles import identifier, statements
 from . import format, keys
 from .cells import json_text, valid_unicode
@@ -158,10 +158,9 @@ def _run_row(run: Run, origin: Origin, params: Any) -> dict[str, Any]:
     moment = origin.started_at.astimezone(timezone.utc).replace(tzinfo=None)
     statuses = Counter(result.status for result in run.results)
     judged = statuses["passed"] + statuses["failed"] + statuses["errored"]
-    suite = run.suite or run.tool
     return {
         "key": origin.keys[0],
-        "suite": relative_path(suite) if re.match(r"/|[A-Za-z]:[\\/]", suite) else suite,
+        "suite": publishable_name(run.suite or run.tool),
         "label": run.label,
         "started_at": f"{moment.isoformat(timespec='seconds')}Z",
         "pass_rate": statuses["passed"] / judged if judged else None,

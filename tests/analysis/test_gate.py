@@ -2,7 +2,17 @@ import pytest
 
 from benchmarks.gate_simulation import failure_rate
 from datasette_evals.analysis.gate import explained_by_noise
-from tests.support import MORE, deepeval_case, imported, query, run_datasette, run_import
+from tests.support import (
+    MORE,
+    ask,
+    compare,
+    deepeval_case,
+    imported,
+    names,
+    query,
+    run_datasette,
+    run_import,
+)
 
 STEADY = {f"c{n:02}": True for n in range(40)}
 
@@ -85,7 +95,7 @@ def test_a_missing_case_fails_only_if_it_passed(db, add):
 def test_a_case_that_lost_its_verdict_is_missing(db, add):
     add({"a": True, "b": True})
     add([deepeval_case("a"), deepeval_case("b", success=None)])
-    assert fails(db, "no verdict: b")
+    assert fails(db, "no verdict or score: b")
 
 
 def test_a_case_that_moved_to_another_shard_is_not_missing(db, add):
@@ -165,3 +175,94 @@ def test_a_noisy_suite_is_red_on_at_most_one_unchanged_run_in_twenty(repeats):
 
 def test_a_five_point_drop_in_a_noisy_suite_is_caught():
     assert failure_rate(size=300, repeats=1, drop=0.05, trials=50) >= 0.9
+
+
+MAIN, PULL = {"commit": "1111111", "branch": "main"}, {"commit": "2222222", "branch": "feature"}
+
+
+def verdicts(passing, failing=""):
+    return dict.fromkeys(passing, True) | dict.fromkeys(failing, False)
+
+
+@pytest.mark.parametrize(
+    ("shards", "regressed", "removed"),
+    [
+        ([verdicts("ab"), verdicts("defg", "c")], ["c"], []),
+        ([verdicts("defg", "abc")], ["a", "b", "c"], []),
+        ([verdicts("abc")], [], ["d", "e", "f", "g"]),
+        ([verdicts("ab"), verdicts("de"), verdicts("fg")], [], ["c"]),
+    ],
+)
+def test_a_suite_in_shards_is_judged_whole(db, add, shards, regressed, removed):
+    add(verdicts("abc"), **MAIN)
+    add(verdicts("defg"), **MAIN)
+    for shard in shards:
+        add(shard, **PULL)
+    job = compare(db)
+    assert names(ask(db, "regressions")) == regressed
+    assert names(row for head in job for row in head["removed"]) == removed
+    assert not any(head["added"] for head in job)
+    assert check(db)[0] == 1
+
+
+def test_shards_do_not_shorten_the_history(db, add):
+    for number in range(8):
+        for shard in "abcdef":
+            add({shard: shard != "a" or number % 2 == 0}, commit=str(number) * 7)
+    assert [(row["case"], row["flips"]) for row in ask(db, "flaky_cases")] == [("a", 7)]
+    assert check(db)[0] == 0
+
+
+def test_a_new_model_is_compared_with_the_one_that_it_replaces(db, add):
+    add({"a": True}, model="old", **MAIN)
+    add({"a": False}, model="kept", **MAIN)
+    add({"a": False}, model="new", **PULL)
+    add({"a": False}, model="kept", **PULL)
+    assert fails(db, "regressed")
+
+
+def errored(count):
+    return [
+        case | {"metricsData": [{"name": "f1", "error": "Down"}]} for case in unscored([0] * count)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("head", "why"),
+    [
+        (errored(9) + unscored([0.9] * 10)[9:], "missing"),
+        (unscored([0.9]), "missing"),
+        (unscored([float("nan")] * 6 + [0.9] * 4), "Most scores are missing for: f1"),
+        (unscored([0.9] * 10, "other"), "Most scores are missing for: f1"),
+    ],
+)
+def test_a_suite_of_scores_cannot_pass_by_losing_them(db, add, head, why):
+    add(unscored([0.9] * 10))
+    add(head)
+    assert fails(db, why)
+
+
+def test_one_verdict_does_not_outweigh_many_scores(db, add):
+    add([deepeval_case("judged"), *unscored([0.9, 0.8] * 5)])
+    add([deepeval_case("judged"), *unscored([0.1] * 10)])
+    assert fails(db, "significantly worse for: f1")
+
+
+def test_a_first_run_of_nothing_but_errors_fails(db, add):
+    add(errored(3))
+    assert fails(db, "every result is an error")
+
+
+@pytest.mark.parametrize("options", [["--commit", ""], ["--max-cost-increase", "1"]])
+def test_an_option_that_could_mean_two_things_is_refused(db, add, options):
+    add()
+    assert check(db, *options)[0] == 2
+
+
+def test_the_comment_says_what_the_gate_says(db, add):
+    add(STEADY)
+    add(dict(list(STEADY.items())[:30]))
+    for options, status in (([], 1), (["--allow-removed"], 0)):
+        assert check(db, *options)[0] == status
+        markdown = run_datasette("evals", "comment", db, *options).stdout
+        assert ("🔴" in markdown, "The check fails" in markdown) == (status, status)

@@ -255,3 +255,26 @@ def test_a_word_diff_marks_only_what_changed():
         ("added", "60 "),
         ("same", "days"),
     ]
+
+
+def test_one_instruction_over_several_documents_is_several_cases(compared):
+    def summaries(*verdicts):
+        return [
+            deepeval_case(f"test_case_{n}", passed, input="Summarise", retrievalContext=[document])
+            for n, (document, passed) in enumerate(verdicts)
+        ]
+
+    result = compared(
+        summaries(("A", True), ("B", True), ("C", False)),
+        summaries(("C", False), ("B", False), ("A", True)),
+    )
+    assert [result["counts"][group] for group in ("regressed", "fixed", "still_failing")] == [
+        1,
+        0,
+        1,
+    ]
+
+
+def test_scores_too_large_to_add_up_are_left_out(compared):
+    (metric,) = compared(scored([1e308] * 3), scored([1e308] * 3))["metrics"]
+    assert (metric["cases"], metric["left_out"]) == (0, 3)

@@ -112,3 +112,31 @@ def test_the_space_comes_back(db, history):
 def test_wrong_usage_removes_nothing(db, options):
     assert prune(imported(db, HISTORY), "--yes", *options.split()).exit_code == 2
     assert kept(db) == FILES
+
+
+def test_a_restored_run_gets_its_label_and_branch_back(db):
+    whole = contents(imported(db, HISTORY, "--label", "v1", "--branch", "main", "--suite", "mine"))
+    prune(db, "--keep", "2", "--yes")
+    assert contents(imported(db, HISTORY, "--replace")) == whole
+
+
+def test_a_removed_run_stays_out_whatever_form_or_commit_it_comes_with(tmp_path, db):
+    dated = write_deepeval_run(tmp_path, 0, {"a": True})
+    undated = shutil.copy(dated, tmp_path / "latest.json")
+    for first, second in (
+        ([dated], [undated, "--commit", "2222222"]),
+        ([undated, "--commit", "1111111"], [undated]),
+    ):
+        db.unlink(missing_ok=True)
+        prune(db, "--run", value(imported(db, *first), "select key from runs"), "--yes")
+        assert kept(imported(db, *second)) == []
+
+
+def test_the_newest_job_and_its_baseline_keep_all_their_shards(tmp_path, db):
+    for job in range(3):
+        shards = [
+            write_deepeval_run(tmp_path, 2 * job + n, {name: True}) for n, name in enumerate("ab")
+        ]
+        imported(db, *shards, "--commit", str(job) * 7)
+    prune(db, "--keep", "1", "--yes")
+    assert column(db, "select git_commit from runs order by 1") == ["1111111"] * 2 + ["2222222"] * 2

@@ -170,3 +170,39 @@ def test_our_own_databases_merge_labels_and_all(tmp_path, db):
     assert answers(db) == answers(direct)
     assert "Added 0 runs" in run_import(direct, db).stdout
     assert_sound(db)
+
+
+def test_an_old_undated_file_beside_a_new_one_does_not_get_the_new_commit(tmp_path, db):
+    for hour, (name, commit) in enumerate([("old", "1111111"), ("new", "2222222")]):
+        write_deepeval_run(tmp_path, hour, {"a": True}).replace(tmp_path / f"{name}.json")
+        imported(db, tmp_path / "*.json", "--commit", commit)
+    assert column(db, "select source_file || git_commit from runs order by id") == [
+        "old.json1111111",
+        "new.json2222222",
+    ]
+
+
+def test_another_branchs_run_under_the_same_name_replaces_nothing(tmp_path, db):
+    imported(db, write_deepeval_run(tmp_path, 0, {"a": True}), "--branch", "main")
+    imported(db, write_deepeval_run(tmp_path, 0, {"a": False}), "--branch", "feature")
+    assert column(db, "select passed from runs order by git_branch") == [0, 1]
+
+
+def test_replace_corrects_one_jobs_commit_but_does_not_take_in_anothers(tmp_path, db):
+    old, new = (write_deepeval_run(tmp_path, hour, {"a": True}) for hour in (0, 1))
+    imported(db, old, "--commit", "1111111")
+    assert run_import(old, new, db, "--replace", "--commit", "2222222").exit_code == 2
+    imported(db, old, "--replace", "--commit", "3333333")
+    assert column(db, "select git_commit from runs") == ["3333333"]
+
+
+def test_replace_remembers_how_a_file_was_read(db):
+    log = MORE / "inspect" / "features" / "numeric-scores.eval"
+    assert value(imported(db, log, "--pass-at", "f1=0.5"), "select passed from runs") == 2
+    assert value(imported(db, log, "--replace"), "select passed from runs") == 2
+    assert (
+        value(imported(db, log, "--replace", "--pass-at", "f1=1"), "select passed from runs") == 1
+    )
+    assert (
+        "No score is named F1" in run_import(log, db, "--replace", "--lower-is-better", "F1").stdout
+    )

@@ -130,3 +130,27 @@ def test_a_trace_whose_parents_form_a_loop_still_has_a_root(tmp_path, db):
     ]
     imported(db, write_deepeval_run(tmp_path, 0, [deepeval_case("a", trace={"baseSpans": spans})]))
     assert value(db, "select count(*) from spans where parent_id is null") == 2
+
+
+def test_a_traces_metadata_gives_no_secret_away(tmp_path, db):
+    metadata = {
+        "api_key": "hushhush",
+        "url": "https://example.org/v1?token=hushhush",
+        "home": "/home/hushhush",
+    }
+    trace = {"metadata": metadata, "baseSpans": [{"uuid": "a", "metadata": metadata}]}
+    case = deepeval_case("a", trace=trace, metadata={"route": "/app/settings/billing"})
+    imported(db, write_deepeval_run(tmp_path, 0, [case]))
+    assert b"hushhush" not in db.read_bytes()
+    assert value(db, "select meta_route from flat_results") == "/app/settings/billing"
+
+
+def test_models_that_differ_only_in_their_folders_stay_apart(tmp_path, db):
+    models = ["/mnt/base/final", "/mnt/tuned/final", "/mnt/one/x/final", "/mnt/two/x/final"]
+    (tmp_path / "t.csv").write_text(
+        "input,passed,model\n" + "".join(f"q,true,{m}\n" for m in models)
+    )
+    variants = column(
+        imported(db, tmp_path / "t.csv"), "select distinct variant from results order by 1"
+    )
+    assert (len(variants), variants[:2]) == (4, ["base/final", "tuned/final"])

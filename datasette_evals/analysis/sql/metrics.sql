@@ -7,11 +7,11 @@ group by metric
 order by metric;
 
 -- name: scores
-select result_id, metric, value
-from scores
-where result_id in (select id from results where run_id = ?);
+select result_id, metric, scores.value
+from json_each(?) as wanted
+cross join scores on scores.result_id = wanted.value;
 
 -- name: usage
 select id, cost_usd, judge_cost_usd, total_tokens, latency_s
 from results
-where id in (select id from results where run_id in (?, ?));
+where id in (select value from json_each(?));

@@ -26,3 +26,4 @@ create index _run_keys_run on _run_keys(run_id);
 create index _run_json_keys_run on _run_json_keys(run_id);
 create index _files_origin on _files(origin);
 create index _files_run on _files(run_id);
+create index _pruned_key on _pruned(key);

@@ -233,13 +233,16 @@ create table _files (
   stamp text not null,            -- Size and times
   digest text not null,           -- Digest of the name and the bytes
   under_commit text,              -- Set if another --commit would make it another run
+  reading text not null,          -- JSON: the options that it was read with
   run_id integer references runs(id) -- NULL if the run was pruned
 );
 
 create table _pruned (
-  -- The key of a pruned run, which an import leaves out.
-  key text primary key
-) without rowid;
+  -- One key of a pruned run, which an import leaves out.
+  key text not null,
+  under_commit text,              -- Set if another --commit would make it another run
+  given text not null             -- JSON: the import options that described the run
+);
 
 create table _settings (
   -- One setting, kept here so that pages, queries and commands cannot disagree.

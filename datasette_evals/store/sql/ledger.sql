@@ -1,11 +1,11 @@
 -- name: entries
-select origin, stamp, digest, under_commit, run_id from main._files;
+select origin, stamp, digest, under_commit, reading, run_id from main._files;
 
 -- name: forget
 delete from main._files where origin = ?;
 
 -- name: record
 -- A run that was deleted meanwhile is not recorded, so its file is read again.
-insert into main._files (origin, stamp, digest, under_commit, run_id)
-select ?1, ?2, ?3, ?4, ?5
-where ?5 is null or exists (select 1 from main.runs where id = ?5);
+insert into main._files (origin, stamp, digest, under_commit, reading, run_id)
+select ?1, ?2, ?3, ?4, ?5, ?6
+where ?6 is null or exists (select 1 from main.runs where id = ?6);

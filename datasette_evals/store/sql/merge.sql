@@ -11,11 +11,13 @@ order by runs.id;
 -- name: sharing_a_key
 select distinct run_id from main._run_keys where key in (select value from json_each(?));
 
--- name: is_pruned
-select 1 from main._pruned where key in (select value from json_each(?));
+-- name: pruned
+select rowid, given from main._pruned
+where key in (select value from json_each(:keys))
+  and (under_commit is null or :commit is null or under_commit = :commit);
 
 -- name: unprune
-delete from main._pruned where key in (select value from json_each(?));
+delete from main._pruned where rowid in (select value from json_each(?));
 
 -- name: upsert
 insert into main.{} ({}) values ({}) on conflict ({}) do update set {};

@@ -1,17 +1,17 @@
 -- name: remember_keys
--- A run with no id and no time shares its other keys with equal runs of other commits.
-insert or ignore into _pruned (key)
-select _run_keys.key
+insert into _pruned (key, under_commit, given)
+select _run_keys.key, iif(undated and tool_id is null, coalesce(git_commit, ''), null),
+  iif(:leave_no_trace, '{}', given)
 from _run_keys
 join runs on runs.id = _run_keys.run_id
-where runs.id in (select value from json_each(?))
-  and (_run_keys.key = runs.key or not runs.undated or runs.tool_id is not null);
+join _run_facts on _run_facts.run_id = runs.id
+where runs.id in (select value from json_each(:ids));
 
 -- name: release_files
-update _files set run_id = null where run_id in (select value from json_each(?));
+update _files set run_id = null where run_id in (select value from json_each(:ids));
 
 -- name: delete_runs
-delete from runs where id in (select value from json_each(?));
+delete from runs where id in (select value from json_each(:ids));
 
 -- name: merge_index
 insert into {table}_fts({table}_fts) values ('optimize');
