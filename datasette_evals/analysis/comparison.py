@@ -3,7 +3,10 @@
 Each part is worked out when it is first asked for, so the connection must still be open.
 """
 
+import heapq
 import sqlite3
+from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 
 from .differences import Difference, differences
@@ -21,9 +24,10 @@ from .metrics import (
     metric_setups,
     usage_changes,
 )
-from .pairing import GROUPS, Group, Pair
+from .pairing import GROUPS, JUDGED, Group, Pair, group_of
+from .runs import status_counts
 from .selection import RunPair
-from .shards import pair_runs
+from .shards import pair_changes, pair_runs
 from .statistics import ALPHA, Rate, mcnemar, pass_rate
 
 
@@ -39,22 +43,28 @@ class Comparison:
         return pair_runs(self.conn, self.base, self.head)
 
     @cached_property
-    def _groups(self) -> dict[Group, list[Pair]]:
-        groups: dict[Group, list[Pair]] = {group: [] for group in GROUPS}
-        for pair in self.pairs:
-            groups[pair.group].append(pair)
-        return groups
+    def changes(self) -> list[Pair]:
+        """At least the pairs whose status changed, or that were added or removed."""
+        changes = pair_changes(self.conn, self.base, self.head)
+        return self.pairs if changes is None else changes
 
     @cached_property
     def counts(self) -> dict[Group, int]:
-        return {group: len(pairs) for group, pairs in self._groups.items()}
+        counts = Counter(pair.group for pair in self.changes)
+        if not self.head.has_repeats and self.base:
+            listed = Counter(pair.head.status for pair in self.changes if pair.head)
+            for status, unchanged in (status_counts(self.conn, self.head) - listed).items():
+                counts[group_of(status, status)] += unchanged
+        return {group: counts[group] for group in GROUPS}
 
     def cases(self, group: Group) -> list[Pair]:
         """One group in reading order. Those that flipped know whether they are flaky."""
         if group not in self._ordered:
+            is_steady = group in ("still_passing", "still_failing", "no_verdict")
+            pairs = [p for p in (self.pairs if is_steady else self.changes) if p.group == group]
             if group in ("regressed", "fixed"):
-                mark_flaky(self.conn, self.head, self._groups[group])
-            self._ordered[group] = in_reading_order(self.conn, self._groups[group])
+                mark_flaky(self.conn, self.head, pairs)
+            self._ordered[group] = in_reading_order(self.conn, pairs)
         return self._ordered[group]
 
     def evidence(self, group: Group, limit: int | None = None) -> list[Evidence]:
@@ -89,9 +99,8 @@ class Comparison:
     @cached_property
     def own_rate(self) -> Rate:
         """The head's pass rate over all its results, as `runs.pass_rate` has it."""
-        statuses = [status for pair in self.pairs if pair.head for status in pair.head.statuses]
-        passed = statuses.count("passed")
-        return pass_rate(passed, passed + statuses.count("failed") + statuses.count("errored"))
+        statuses = status_counts(self.conn, self.head)
+        return pass_rate(statuses["passed"], sum(statuses[status] for status in JUDGED))
 
     @property
     def p_value(self) -> float:
@@ -136,23 +145,22 @@ class Comparison:
     def hotspots(self) -> list[Hotspot]:
         return hotspots(self.conn, self.pairs)
 
-    @cached_property
-    def score_changes(self) -> list[ScoreChange]:
-        """Every score that moved, the worst first."""
-        moved = [score for metric in self.metrics for score in metric.scores if score.worsening]
-        return sorted(moved, key=_worst_first)
+    def largest_score_changes(self, limit: int) -> list[ScoreChange]:
+        """The scores that moved the most, either way, the worst first."""
+        sizes = (abs(size) for metric in self.metrics for size in metric.worsenings if size)
+        least = min(heapq.nlargest(limit, sizes), default=1)
+        moved = self._scores_where(lambda worsening: abs(worsening) >= least)
+        return sorted(sorted(moved, key=lambda s: -abs(s.worsening))[:limit], key=_worst_first)
 
     @cached_property
     def score_drops(self) -> list[ScoreChange]:
         """Large drops in cases that did not fail, the worst first."""
-        drops = [
-            score
-            for metric in self.metrics
-            for score in metric.scores
-            if score.worsening >= LARGE_DROP - 1e-9
-            and score.pair.group in ("still_passing", "no_verdict")
-        ]
-        return sorted(drops, key=_worst_first)
+        drops = self._scores_where(lambda worsening: worsening >= LARGE_DROP - 1e-9)
+        return [drop for drop in drops if drop.pair.group in ("still_passing", "no_verdict")]
+
+    def _scores_where(self, wanted: Callable[[float], bool]) -> list[ScoreChange]:
+        scores = (score for metric in self.metrics for score in metric.scores_where(wanted))
+        return sorted(scores, key=_worst_first)
 
 
 def _worst_first(score: ScoreChange) -> tuple[float, str, str, str]:

@@ -41,7 +41,7 @@ class Series:
 
 
 def case_series(
-    conn: sqlite3.Connection, head: Run, history: History, case_keys: Iterable[str]
+    conn: sqlite3.Connection, head: Run, history: History, case_ids: list[int]
 ) -> dict[SeriesKey, Series]:
     place = {run.id: index for index, shards in enumerate(history) for run in shards}
     # A swapped model goes on with the old one's series, as it is paired with the old one's run.
@@ -50,7 +50,12 @@ def case_series(
     repeats: dict[SeriesKey, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     cursor = conn.cursor()
     cursor.row_factory = None
-    arguments = {"cases": json.dumps(list(case_keys)), "runs": json.dumps(list(place))}
+    arguments = {
+        "cases": json.dumps(case_ids),
+        "runs": json.dumps(list(place)),
+        "first_run": min(place, default=0),
+        "last_run": max(place, default=0),
+    }
     for key, variant, run_id, status in cursor.execute(_SQL["statuses"], arguments):
         repeats[key, head_variant if run_id in renamed else variant][place[run_id]].append(status)
     found = {}
@@ -69,11 +74,13 @@ def unsteady_series(
     conn: sqlite3.Connection, head: Run, history: History
 ) -> dict[SeriesKey, Series]:
     """The series of the cases that both passed and did not; no other can have flipped."""
-    arguments = {"runs": json.dumps([run.id for run in chain(*history)])}
-    unsteady = dict(map(tuple, conn.execute(_SQL["unsteady"], arguments)))
-    found = case_series(conn, head, history, unsteady)
+    rows = conn.execute(
+        _SQL["unsteady"], [json.dumps([run.id for run in chain(*history)])]
+    ).fetchall()
+    marked = {key for key, is_marked, _ in rows if is_marked}
+    found = case_series(conn, head, history, [n for *_, ids in rows for n in json.loads(ids)])
     for (key, _), series in found.items():
-        series.marked = bool(unsteady[key])
+        series.marked = key in marked
     return found
 
 
@@ -97,7 +104,8 @@ def flaky_before(
     if case_keys is None:
         found = unsteady_series(conn, head, history)
     else:
-        found = case_series(conn, head, history, case_keys)
+        versions = conn.execute(_SQL["versions"], [json.dumps(list(case_keys))])
+        found = case_series(conn, head, history, [case_id for (case_id,) in versions])
     return frozenset(key for key, series in found.items() if series.is_flaky())
 
 

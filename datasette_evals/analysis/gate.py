@@ -135,7 +135,7 @@ def _noise(comparison: Comparison) -> tuple[int, str]:
 def _of_what_is_missing(comparison: Comparison, limits: Limits) -> Iterator[Finding]:
     fails = not limits.allow_removed
     advice = "If that is meant, pass --allow-removed." if fails else ""
-    if missing := in_reading_order(comparison.conn, list(filter(_is_lost, comparison.pairs))):
+    if missing := in_reading_order(comparison.conn, list(filter(_is_lost, comparison.changes))):
         cases, verb = counted(len(missing), "case"), "is" if len(missing) == 1 else "are"
         message = f"{cases} that passed or had a score {verb} missing, or got no verdict or score"
         yield replace(_about_cases(fails, message, comparison, missing), advice=advice)

@@ -3,10 +3,10 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 from ..sqlfiles import statements
 from .pairing import Folded, Pair
@@ -51,12 +51,24 @@ class MetricChange:
     change: MeanChange | None
     left_out: int  # Shared cases that have the metric, but no number for it in one of the runs.
     lost: int  # Of those, the ones that had a number in the base.
-    scores: list[ScoreChange] = field(repr=False)
+    # One item for each compared case. Lists, as a large run has too many scores for an object each.
+    pairs: list[Pair] = field(repr=False)
+    before: list[float] = field(repr=False)
+    after: list[float] = field(repr=False)
+    worsenings: list[float] = field(repr=False)  # As `ScoreChange.worsening`.
     alpha: float = ALPHA
 
     @property
     def cases(self) -> int:
-        return len(self.scores)
+        return len(self.worsenings)
+
+    def scores_where(self, wanted: Callable[[float], bool]) -> list[ScoreChange]:
+        """The cases whose worsening is wanted."""
+        return [
+            ScoreChange(self.metric, self.pairs[n], self.before[n], self.after[n], worsening)
+            for n, worsening in enumerate(self.worsenings)
+            if wanted(worsening)
+        ]
 
     @property
     def is_borderline(self) -> bool:
@@ -179,28 +191,31 @@ def _metric_change(
     base_scores: Mapping[int, float | None],
     head_scores: Mapping[int, float | None],
 ) -> MetricChange:
-    worse_is = (1 if head.lower_is_better else -1) / max(base.scale, head.scale)
-    scores = [
-        ScoreChange(metric, pairs[case], before, after, _difference(before, after) * worse_is)
-        for case, after in head_scores.items()
-        if after is not None and (before := base_scores.get(case)) is not None
+    cases = [
+        n
+        for n, score in head_scores.items()
+        if score is not None and base_scores.get(n) is not None
     ]
+    before = cast(list[float], list(map(base_scores.get, cases)))
+    after = cast(list[float], list(map(head_scores.get, cases)))
     is_reversed = base.lower_is_better != head.lower_is_better
-    compared = [] if is_reversed else scores
+    # Averaging equal repeats in another order must not count as a change.
+    differences = [
+        new - old if abs(new - old) > 1e-12 * abs(old) else 0.0
+        for old, new in (() if is_reversed else zip(before, after, strict=True))
+    ]
+    worse_is = (1 if head.lower_is_better else -1) / max(base.scale, head.scale)
     return MetricChange(
-        metric,
-        head.lower_is_better,
-        is_reversed,
-        fmean([score.base for score in scores]) if scores else None,
-        fmean([score.head for score in scores]) if scores else None,
-        mean_change([_difference(s.base, s.head) for s in compared]) if compared else None,
-        len(base_scores.keys() | head_scores.keys()) - len(scores),
-        sum(score is not None for score in base_scores.values()) - len(scores),
-        compared,
+        metric=metric,
+        lower_is_better=head.lower_is_better,
+        reversed=is_reversed,
+        base_mean=fmean(before) if cases else None,
+        head_mean=fmean(after) if cases else None,
+        change=mean_change(differences) if differences else None,
+        left_out=len(base_scores.keys() | head_scores.keys()) - len(cases),
+        lost=len(base_scores) - list(base_scores.values()).count(None) - len(cases),
+        pairs=list(map(pairs.__getitem__, cases)),
+        before=before,
+        after=after,
+        worsenings=[difference * worse_is for difference in differences],
     )
-
-
-def _difference(before: float, after: float) -> float:
-    """Averaging equal repeats in another order must not count as a change."""
-    change = after - before
-    return change if abs(change) > 1e-12 * abs(before) else 0.0

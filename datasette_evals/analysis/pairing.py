@@ -84,12 +84,23 @@ def group_of(base_status: str, head_status: str) -> Group:
     return "fixed" if head_status == "passed" else "still_failing"
 
 
-def folded_cases(conn: sqlite3.Connection, run: Run) -> list[Folded]:
+def pairs_by_variant(base: Run, head: Run) -> bool:
+    # Swapping the model is the usual experiment, so single variants pair whatever their names.
+    return not (base.has_one_variant and head.has_one_variant)
+
+
+def folded_cases(conn: sqlite3.Connection, run: Run, unlike: Run | None = None) -> list[Folded]:
+    """With `unlike`, less the results that have the same case and status in that run."""
+    sql, arguments = _SQL["results"], {"run": run.id, "variant": run.only_variant}
+    if unlike:
+        sql = f"{sql} {_SQL['without_twin']}"
+        arguments["by_variant"] = pairs_by_variant(run, unlike)
+        arguments |= {"other": unlike.id, "other_variant": unlike.only_variant}
     cursor = conn.cursor()
     cursor.row_factory = None
     cases: dict[tuple[str, str | None], Folded] = {}
     repeated = []
-    rows = cursor.execute(_SQL["results"], {"run": run.id, "variant": run.only_variant})
+    rows = cursor.execute(sql, arguments)
     for key, variant, case_id, input_key, flaky, status, result_id in rows:
         if case := cases.get((key, variant)):
             if len(case.statuses) == 1:

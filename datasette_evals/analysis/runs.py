@@ -2,10 +2,12 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..model import STATUSES
 from ..sqlfiles import statements
 from ..text import one_line
 
@@ -33,6 +35,7 @@ class Run:
     case_count: int
     case_set: str
     digest: str
+    has_repeats: bool
     only_variant: str | None = None  # Set where one variant stands for the run, as in A/B.
 
     @property
@@ -77,6 +80,12 @@ def runs_where(
         fields = list(row)
         fields[6], fields[14] = bool(fields[6]), tuple(json.loads(fields[14]))
         yield Run(*fields)
+
+
+def status_counts(conn: sqlite3.Connection, run: Run) -> Counter[str]:
+    """How many of the run's results have each status."""
+    (totals,) = conn.execute(_SQL["statuses"], {"run": run.id, "variant": run.only_variant})
+    return Counter(dict(zip(STATUSES, map(int, totals), strict=True)))
 
 
 def suites(conn: sqlite3.Connection) -> list[str]:

@@ -10,7 +10,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from ..sqlfiles import statements
@@ -19,6 +19,7 @@ from .search_terms import Query
 
 _SQL = statements(__file__, "sql/search.sql")
 _RARE = 2000  # Matching rows in one table.
+_PART = 500  # Results that are searched at a time.
 _LAST_ID = 2**63 - 1
 _SNIPPET_BEFORE, _SNIPPET_LENGTH = 60, 240
 _START, _END = "\x02", "\x03"
@@ -92,14 +93,31 @@ class _Finder:
         for run_id in run_ids:
             if not (self.rare or self.common or self.unseen_cases):
                 return
-            found = self.rare.pop(run_id, []) + list(self._cases_in(run_id))
-            for table in self.common:
-                ((first, last),) = self._run("id_range", table, run=run_id)
-                ids = list(self._ids(table, first_id=first, last_id=last)) if first else []
-                found += [
-                    (result, table, row) for _, result, row in self._owners(table, ids, run_id)
-                ]
-            yield from sorted(found)
+            rare = self.rare.pop(run_id, [])
+            for first, last in self._parts(run_id):
+                part = {"run": run_id, "first": first, "last": last}
+                found = [hit for hit in rare if first <= hit[0] <= last] + list(
+                    self._cases_in(part)
+                )
+                for table in self.common:
+                    found += self._common_in(table, part)
+                yield from sorted(found)
+
+    def _parts(self, run_id: int) -> Iterator[tuple[int, int]]:
+        """Ranges of result ids, so that a common word in a large run soon fills a page."""
+        is_common = self.common or len(self.unseen_cases) > _RARE
+        ids = self._run("result_ids", "results", run=run_id) if is_common else []
+        starts = [0, *(row_id for (row_id,) in ids[_PART::_PART]), _LAST_ID]
+        return ((start, end - 1) for start, end in pairwise(starts))
+
+    def _common_in(self, table: str, part: dict[str, int]) -> list[tuple[int, str, int]]:
+        ((first, last),) = self._run("id_range", table, **part)
+        ids = list(self._ids(table, first_id=first, last_id=last)) if first else []
+        return [
+            (result_id, table, row_id)
+            for _, result_id, row_id in self._owners(table, ids, part["run"])
+            if part["first"] <= result_id <= part["last"]
+        ]
 
     def _ids(self, table: str, **id_range: int) -> Iterator[int]:
         sql, values = matching_ids(table, self.query)
@@ -108,11 +126,16 @@ class _Finder:
     def _owners(self, table: str, ids: list[int], run_id: int | None) -> list[Any]:
         return self._run("owners", table, ids=json.dumps(ids), run=run_id) if ids else []
 
-    def _cases_in(self, run_id: int) -> Iterator[tuple[int, str, int]]:
-        if not self.unseen_cases:
-            return
-        ids = json.dumps(list(self.unseen_cases))
-        for result_id, case_id, key in self._run("first_results", "cases", ids=ids, run=run_id):
+    def _cases_in(self, part: dict[str, int]) -> Iterator[tuple[int, str, int]]:
+        case_ids = self.unseen_cases
+        if len(case_ids) > _RARE:
+            case_ids = case_ids & {n for (n,) in self._run("case_ids", "cases", **part)}
+        rows = (
+            self._run("first_results", "cases", ids=json.dumps(list(case_ids)), **part)
+            if case_ids
+            else []
+        )
+        for result_id, case_id, key in rows:
             self.unseen_cases.discard(case_id)
             if key not in self.seen_keys:
                 self.seen_keys.add(key)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from .baseline import choose_baseline
 from .jobs import other_shards
-from .pairing import Folded, Pair, folded_cases, pair_cases
+from .pairing import Folded, Pair, folded_cases, pair_cases, pairs_by_variant
 from .runs import Run
 
 
@@ -30,9 +30,15 @@ def pair_runs(conn: sqlite3.Connection, base: Run | None, head: Run) -> list[Pai
     return [pair for pair in pairs if id(pair.latest) in own]
 
 
-def pairs_by_variant(base: Run, head: Run) -> bool:
-    # Swapping the model is the usual experiment, so single variants pair whatever their names.
-    return not (base.has_one_variant and head.has_one_variant)
+def pair_changes(conn: sqlite3.Connection, base: Run | None, head: Run) -> list[Pair] | None:
+    """The pairs that are not one case with one status in both runs; most of a run is.
+
+    None where repeats or shards mean that only `pair_runs` can tell.
+    """
+    if not base or base.has_repeats or head.has_repeats or any(shards_to_pair(conn, base, head)):
+        return None
+    bases, heads = folded_cases(conn, base, unlike=head), folded_cases(conn, head, unlike=base)
+    return pair_cases(bases, heads, pairs_by_variant(base, head))
 
 
 def shards_to_pair(conn: sqlite3.Connection, base: Run, head: Run) -> tuple[list[Run], list[Run]]:

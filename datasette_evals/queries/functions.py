@@ -80,7 +80,7 @@ def _score_changes(conn: sqlite3.Connection, base: str | None, head: str | None)
         (score, comparison.base.key)
         for comparison in _comparisons(conn, base, head)
         if comparison.base
-        for score in comparison.score_changes
+        for score in comparison.largest_score_changes(_MOST_SCORE_CHANGES)
     ]
     largest = heapq.nlargest(_MOST_SCORE_CHANGES, moved, key=lambda item: abs(item[0].worsening))
     return [

@@ -40,7 +40,7 @@ def verdict_detail(comparison: Comparison) -> str:
     """What follows the verdict's word and a colon."""
     counts = comparison.counts
     if not comparison.base:
-        return f"{counted(len(comparison.pairs), 'case')} with nothing to compare them to."
+        return f"{counted(counts['added'], 'case')} with nothing to compare them to."
     parts = []
     if comparison.judged:
         flaky = comparison.flaky_regressions
@@ -122,7 +122,7 @@ def metric_change(metric: MetricChange) -> str:
 
 
 def metric_verdict(metric: MetricChange) -> str:
-    word = "not compared: its direction changed" if metric.reversed else metric.verdict
+    word: str = "not compared: its direction changed" if metric.reversed else metric.verdict
     word += " (borderline)" if metric.is_borderline else ""
     return f"{word}; {metric.left_out:,} left out" if metric.left_out else word
 

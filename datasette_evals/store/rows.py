@@ -22,7 +22,7 @@ from .json_keys import KeyPath, leaves
 
 Columns = dict[str, list[Any]]
 
-NAME_LENGTH = 120  # Of a name that is made from the input.
+NAME_LENGTH = 120  # Of a variant's name, and of a case's that is made from its input.
 _AS_INTEGER = {True: 1, False: 0, None: None}
 
 
@@ -221,11 +221,13 @@ def _columns(table: str, kind: type, records: Sequence[Any]) -> Columns:
 
 
 def _public_names(names: Iterable[str | None]) -> dict[str | None, str]:
-    """Names that differed only in their local folders stay apart."""
+    """Short enough for a link. Names that differed only in what was cut stay apart."""
     public = {name: publishable_name(name) for name in set(names) if name}
     uses = Counter(public.values())
     return {
-        name: shown if uses[shown] == 1 else f"{shown} ({keys.digest(name)[:6]})"
+        name: shown
+        if uses[shown] == 1 and len(shown) <= NAME_LENGTH
+        else f"{shown[:NAME_LENGTH]} ({keys.digest(name)[:6]})"
         for name, shown in public.items()
     }
 

@@ -192,11 +192,13 @@ def _natural(file_name: str) -> str:
 
 def _facts_row(run: Run, origin: Origin, rows: RunRows) -> dict[str, Any]:
     case_set = {f"{case.key}{case.input_key}" for case in rows.cases}
-    variants = set(rows.tables["results"].get("variant") or [None])
+    variants = rows.tables["results"].get("variant") or [None] * (len(rows.cases) or 1)
+    slots = set(zip([case.key for case in rows.cases], variants, strict=False))
     return {
         "command": run.command and keys.short_key(run.tool, run.command),
-        "variants": json_text(sorted(variant or "" for variant in variants)),
+        "variants": json_text(sorted(variant or "" for variant in set(variants))),
         "case_count": len({case.key for case in rows.cases}),
+        "has_repeats": len(slots) < len(run.results),
         "case_set": keys.short_key(*sorted(case_set)),
         "digest": rows.digest,
         "fullness": run.fullness,

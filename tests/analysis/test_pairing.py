@@ -1,9 +1,14 @@
+from collections import Counter
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from datasette_evals.analysis.comparison import Comparison
 from datasette_evals.analysis.pairing import fold
+from datasette_evals.analysis.selection import select_pairs
 from datasette_evals.analysis.word_diff import word_diff
+from datasette_evals.store.database import reading
 from tests.support import (
     CORE,
     ask,
@@ -278,3 +283,32 @@ def test_one_instruction_over_several_documents_is_several_cases(compared):
 def test_scores_too_large_to_add_up_are_left_out(compared):
     (metric,) = compared(scored([1e308] * 3), scored([1e308] * 3))["metrics"]
     assert (metric["cases"], metric["left_out"]) == (0, 3)
+
+
+CASES = st.dictionaries(
+    st.tuples(st.sampled_from("abcd"), st.sampled_from(["one", "two"])),
+    st.tuples(st.sampled_from(["passed", "failed", "error", "skip", ""]), st.sampled_from("xyz")),
+    min_size=1,
+)
+
+
+@settings(max_examples=40)
+@given(CASES, CASES)
+def test_pairing_only_what_changed_gives_what_pairing_everything_does(
+    tmp_path_factory, before, after
+):
+    folder = tmp_path_factory.mktemp("pairs")
+    for day, cases in enumerate((before, after), 1):
+        rows = [
+            f"{name},{model},{status},{text},out\n"
+            for (name, model), (status, text) in cases.items()
+        ]
+        (folder / f"2026-01-0{day}.csv").write_text(
+            "".join(["name,model,status,input,output\n", *rows])
+        )
+    with reading(imported(folder / "results.db", folder)) as conn:
+        comparison = Comparison(conn, select_pairs(conn)[0])
+        assert +Counter(comparison.counts) == Counter(pair.group for pair in comparison.pairs)
+        for group in ("regressed", "fixed", "added", "removed"):
+            expected = {pair.latest.result_id for pair in comparison.pairs if pair.group == group}
+            assert {pair.latest.result_id for pair in comparison.cases(group)} == expected

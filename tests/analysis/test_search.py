@@ -85,6 +85,7 @@ def test_a_common_word_gives_the_same_hits_as_a_rare_one_would(history, monkeypa
     with reading(database) as conn:
         as_rare = search_module.search(conn, "bi ko", run_ids(conn), limit=400)
         monkeypatch.setattr(search_module, "_RARE", 0)
+        monkeypatch.setattr(search_module, "_PART", 40)
         assert search_module.search(conn, "bi ko", run_ids(conn), limit=400) == as_rare
     assert len(as_rare) == 400
 

@@ -2,7 +2,7 @@
 select
   runs.id, runs.key, suite, label, started_at, sort_key, complete, total, passed, failed, errored,
   git_commit, git_branch, facts.command, facts.variants, facts.case_count, facts.case_set,
-  facts.digest
+  facts.digest, facts.has_repeats
 from runs
 cross join _run_facts as facts on facts.run_id = runs.id
 where {condition}
@@ -32,3 +32,8 @@ group by results.run_id;
 
 -- name: ids
 select id from runs where :suite is null or suite = :suite order by sort_key desc;
+
+-- name: statuses
+select total(passed), total(failed), total(errored), total(skipped), total(unscored)
+from run_variants
+where run_id = :run and (:variant is null or coalesce(variant, '') = :variant);

@@ -9,9 +9,19 @@ where ({unspaced}) and id between :first_id and :last_id and {globs};
 -- name: glob
 lower(' ' || {text} || ' ') glob :{name};
 
+-- name: result_ids
+select id from results indexed by results_run where run_id = :search_run order by id;
+
+-- name: case_ids
+select case_id from results indexed by results_run
+where run_id = :search_run and id between :search_first and :search_last;
+
 -- name: id_range
 select min(id), max(id) from {table}
-where {owner} in (select id from results where run_id = :search_run);
+where {owner} in (
+  select id from results indexed by results_run
+  where run_id = :search_run and id between :search_first and :search_last
+);
 
 -- name: owners
 select results.run_id, results.id, found.id
@@ -26,7 +36,8 @@ select min(results.id), cases.id, cases.key
 from cases
 cross join results indexed by results_case on results.case_id = cases.id
 where cases.id in (select value from json_each(:search_ids))
-  and results.run_id = :search_run and ({condition})
+  and results.run_id = :search_run and results.id between :search_first and :search_last
+  and ({condition})
 group by cases.id
 order by 1;
 

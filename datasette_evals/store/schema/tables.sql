@@ -202,6 +202,7 @@ create table _run_facts (
   command text,                   -- Shared by the runs that one command wrote
   variants text not null,         -- JSON list, sorted
   case_count integer not null,
+  has_repeats integer not null,
   case_set text not null,         -- Digest of the cases' keys and inputs
   digest text not null,           -- Digest of the rows that belong to the run
   fullness integer not null,

@@ -15,7 +15,7 @@ from .rows import Row, grouped, rows, rows_for
 
 _SQL = statements(__file__, "sql/summaries.sql")
 
-QUICK_TO_PAIR = 10_000  # Results. A page that is not about comparing pairs no more than these.
+QUICK_TO_PAIR = 50_000  # Results. A page that is not about comparing pairs no more than these.
 
 
 def against_baseline(conn: Connection, head: Run, most: int = QUICK_TO_PAIR) -> Comparison | None:
