@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..analysis.baseline import baseline_history, choose_baseline
 from ..analysis.flakiness import flaky_before
+from ..analysis.jobs import other_shards
 from ..analysis.pins import Pin, store_pin
 from ..analysis.runs import Run, runs_where
 from ..analysis.selection import check_suite
@@ -68,14 +69,18 @@ def _chosen(conn: sqlite3.Connection, newest_first: list[Run], choice: Choice) -
     for suite in choice.suites:
         check_suite(conn, suite)
     allowed = [run for run in newest_first if _is_in_suites(run, choice)]
-    seen: Counter[str] = Counter()
-    kept = set()
+    if choice.last is None:
+        return allowed
+    # Shards count as one run and stay together, since their cases are paired across them.
+    counted_by_suite: Counter[str] = Counter()
+    kept: set[Run] = set()
     for run in allowed:
-        seen[run.suite] += 1
-        if choice.last is None or seen[run.suite] <= choice.last:
-            kept.add(run)
+        if run not in kept and counted_by_suite[run.suite] < choice.last:
+            counted_by_suite[run.suite] += 1
+            kept |= {run, *other_shards(conn, run)}
     if choice.with_baselines:
-        kept |= {base for run in kept if (base := choose_baseline(conn, run).run)}
+        for base in filter(None, {choose_baseline(conn, run).run for run in kept}):
+            kept |= {base, *other_shards(conn, base)}
     return [run for run in allowed if run in kept]
 
 

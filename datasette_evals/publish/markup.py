@@ -14,6 +14,7 @@ _TEMPLATES = Environment(
     loader=FileSystemLoader([_HERE / "templates", _HERE / "browser"]), autoescape=True
 )
 _TEMPLATES.globals["icon"] = base64.b64encode(FAVICON_PATH.read_bytes()).decode()
+_STYLE_SHEET = re.compile(r'<link rel="stylesheet"[^>]*>')
 _START = re.compile(r"(\s*(<!doctype[^>]*>|<!--.*?-->|<(html|head)\b[^>]*>))*", re.I | re.DOTALL)
 
 
@@ -23,3 +24,8 @@ def render(template: str, address: str, **context: object) -> str:
 
 def at_start_of_head(page: str, addition: str) -> str:
     return _START.sub(lambda start: start[0] + addition, page, count=1)
+
+
+def blank_like(page: str, door: str, title: str) -> str:
+    """A page with no content, which fetches the style sheets of `page` while its answer comes."""
+    return render("blank.html", door, title=title, style_sheets=_STYLE_SHEET.findall(page))

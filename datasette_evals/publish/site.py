@@ -119,7 +119,7 @@ def _write_site(files: SiteFiles, copy: Path, description: dict[str, Any], runti
     with ThreadPoolExecutor(2) as pool:
         packed_packages = pool.submit(lambda: files.pack(packages.zipped()))
         packed_parts = files.pack_in_parts(copy, pool)
-        ready, bare_pages = asyncio.run(_draw_ready_made(files, copy, description))
+        ready, door_pages = asyncio.run(_draw_ready_made(files, copy, description))
     parts = [part.result() for part in packed_parts]
     engine = {
         "runtime": {"url": runtime_url, "integrity": runtime.INTEGRITY},
@@ -138,21 +138,21 @@ def _write_site(files: SiteFiles, copy: Path, description: dict[str, Any], runti
     files.write_assets()
     title = description["metadata"].get("title") or description["name"]
     for door in map(addresses.door_of, description["doors"]):
-        if door in bare_pages:
-            files.write_door(door, bare_pages[door], build)
+        if "" in ready.get(door, ()):
+            files.write_door(door, door_pages[door], build)
         else:
-            files.write_door(door, markup.render("empty.html", door, title=title))
+            files.write_door(door, markup.blank_like(door_pages.get(door, ""), door, title))
     return sum(map(len, ready.values()))
 
 
 async def _draw_ready_made(
     files: SiteFiles, copy: Path, description: dict[str, Any]
 ) -> tuple[dict[str, dict[str, str]], dict[str, str]]:
-    """The file of each page by door and query string, and the pages that have no query string."""
+    """Each page's file by door and query string, and one page a door, if possible the bare one."""
     with database.reading(copy) as conn:
         urls = plan.ready_made(conn, copy.stem)
     ready: dict[str, dict[str, str]] = defaultdict(dict)
-    bare_pages = {}
+    door_pages = {}
     doors = frozenset(description["doors"])
     with closing(Viewer(description, copy.parent)) as viewer:
         for url in urls:
@@ -165,9 +165,9 @@ async def _draw_ready_made(
                 )
             door, _, query = address.partition("?")
             ready[door][query] = files.pack(answer.body)
-            if not query:
-                bare_pages[door] = answer.body.decode()
-    return ready, bare_pages
+            if not query or door not in door_pages:
+                door_pages[door] = answer.body.decode()
+    return ready, door_pages
 
 
 def _write_left_out(

@@ -104,6 +104,22 @@ def test_a_pull_request_is_never_compared_with_its_own_earlier_push(db, site, tm
     assert judgements(copy, pushes[1:]) == judgements(db, pushes[1:])
 
 
+@pytest.mark.parametrize("choice", [Choice(last=2), Choice(last=1, with_baselines=True)])
+def test_shards_stay_together(db, tmp_path, choice):
+    shards = ["abc", "def", "abc", "def", "abcd", "ef"]
+    for hour, names in enumerate(shards):
+        run = write_deepeval_run(tmp_path, hour, {name: hour < 4 or name != "d" for name in names})
+        imported(db, run, "--commit", str(hour // 2) * 40)
+
+    copy_public_runs(db, tmp_path / "copy.db", choice)
+
+    kept = run_keys(tmp_path / "copy.db")
+    assert kept == run_keys(db)[2:]
+    expected = judgements(db, kept[2:])
+    assert sum(len(flips) for *_, flips in expected.values()) == 1
+    assert judgements(tmp_path / "copy.db", kept[2:]) == expected
+
+
 def test_an_import_between_choosing_and_copying_cannot_mix_two_moments(
     small_db, tmp_path, monkeypatch
 ):

@@ -196,8 +196,10 @@ def test_a_plugin_that_does_not_ship_draws_nothing(small_db, site, monkeypatch):
         pm.unregister(name="stranger")
 
 
-def test_a_republish_keeps_the_packages_at_their_address(small_db, core_site, site):
-    assert build_of(published(small_db, site))["packages"] == build_of(core_site)["packages"]
+def test_a_republish_keeps_the_packages_at_their_address(small_db, site):
+    before = build_of(published(small_db, site))
+    after = build_of(published(small_db, site, "--last", 1))
+    assert after["packages"] == before["packages"] and after["database"] != before["database"]
 
 
 def test_a_runtime_with_other_hashes_is_refused(small_db, site, tmp_path):
