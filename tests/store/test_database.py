@@ -137,3 +137,12 @@ def test_users_tables_and_columns_survive(db):
     )
     assert (value(db, still_right), len(query(db, "select * from mine"))) == (18, 7)
     assert_sound(db)
+
+
+def test_a_row_added_by_hand_reaches_the_search(db):
+    query(
+        imported(db, HISTORY),
+        "insert into turns (result_id, position, role, content) values (1, 1, 'user', 'zugzwang')",
+    )
+    assert [row["field"] for row in ask(db, "search", q="zugzwang")] == ["turn"]
+    assert_sound(db)

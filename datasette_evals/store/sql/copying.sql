@@ -9,9 +9,20 @@ delete from {table}_map;
 -- name: map_runs
 insert into runs_map select value, cast(key as integer) from json_each(?);
 
--- name: offset
-select coalesce((select max(id) from main.{table}), 0) + 1
-  - coalesce((select min(id) from incoming.{table}), 0);
+-- name: free_id
+select coalesce(max(id), 0) + 1 from main.{table};
+
+-- name: lowest_id
+select coalesce(min(id), 0) from incoming.{table};
+
+-- name: insert_trigger
+select sql from main.sqlite_master where name = '{table}_fts_insert';
+
+-- name: drop_insert_trigger
+drop trigger main.{table}_fts_insert;
+
+-- name: index
+insert into main.{table}_fts (rowid, {columns}) select id, {columns} from main.{table} where id >= ?;
 
 -- name: stored_cases
 select distinct case_id from main.results where run_id in (select target from runs_map);
@@ -119,7 +130,6 @@ coalesce((select target from {table}_map where source = copied.{column}), {colum
 +result_id in (select id from incoming.results where run_id in (select source from runs_map));
 
 -- name: copy
--- In order of id, because the search index is rewritten whenever ids go backwards.
 insert into main.{table} ({columns})
 select {values}
 from incoming.{table} as copied
