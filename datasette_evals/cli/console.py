@@ -11,6 +11,8 @@ import click
 from ..errors import EvalsError, WrongUsage
 from ..text import one_line
 
+_OF_THE_DISK = ("disk is full", "I/O error", "readonly", "unable to open")
+
 
 class UsageFailure(click.ClickException):
     exit_code = 2
@@ -39,6 +41,14 @@ def explained_errors(database: Path) -> Iterator[None]:
         raise failure(message) from error
     except (sqlite3.DatabaseError, OSError) as error:
         raise click.ClickException(
-            f"{database}: {one_line(str(error))}. What was stored before is unchanged. Check that "
-            "the folder exists and can be written to and that the disk has room, then try again."
+            f"{database}: {one_line(str(error))}. What was stored before is unchanged. {_fix(error)}"
         ) from error
+
+
+def _fix(error: Exception) -> str:
+    if isinstance(error, OSError) or any(word in str(error) for word in _OF_THE_DISK):
+        return (
+            "Check that the folder exists and can be written to and that the disk has room, then "
+            "try again."
+        )
+    return "If the database was damaged or altered, import the run files into a new one."

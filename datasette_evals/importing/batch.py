@@ -50,7 +50,7 @@ class Batch:
                         tuple(merged[run_id].run_id for run_id in read.run_ids),
                     )
                     for read in self.files
-                    if read.whole
+                    if read.whole and read.file.is_as_found()
                 ),
             )
         return list(merged.values())

@@ -2,7 +2,7 @@
 
 import gc
 import sqlite3
-import tempfile
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -70,11 +70,9 @@ class _Importer:
         self.staged_bytes = 0
         self.merging: Future[list[Merged]] | None = None
         # --commit is refused as a whole, so its runs go in one batch, which may not fit memory.
-        self.scratch = (
-            Path(cleanup.enter_context(tempfile.TemporaryDirectory())) if options.commit else None
-        )
+        self.scratch = _scratch_folder(cleanup) if options.commit else None
         cleanup.callback(self._discard_stage)
-        cleanup.enter_context(_without_garbage_collection())
+        cleanup.enter_context(_tuned_interpreter())
         self.writer = cleanup.enter_context(ThreadPoolExecutor(max_workers=1))
 
     def is_leftover(self, file: File) -> bool:
@@ -134,7 +132,6 @@ class _Importer:
             self.staging = stage, Batch(stage.uri)
         stage, batch = self.staging
         file = read.file
-        file.digest  # noqa: B018 - Before reading, so a file that grows meanwhile is read again.
         dated_by_name = False
         weight = 0
         with stage.all_or_nothing():
@@ -215,13 +212,22 @@ class _Importer:
             self.merging = None
 
 
+def _scratch_folder(cleanup: ExitStack) -> Path:
+    import tempfile
+
+    return Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+
+
 @contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Parsing makes millions of objects and no cycles; looking for cycles would double its time."""
-    was_enabled = gc.isenabled()
+def _tuned_interpreter() -> Iterator[None]:
+    was_collecting, interval = gc.isenabled(), sys.getswitchinterval()
+    # Parsing makes millions of objects and no cycles; looking for cycles would double its time.
     gc.disable()
+    # The merging thread needs the interpreter for a moment after every statement.
+    sys.setswitchinterval(0.0001)
     try:
         yield
     finally:
-        if was_enabled:
+        sys.setswitchinterval(interval)
+        if was_collecting:
             gc.enable()

@@ -12,6 +12,7 @@ class KnownFiles:
         entries = ledger.entries(conn)
         self._by_origin = {entry.origin: entry for entry in entries}
         self._by_digest = {entry.digest: entry for entry in entries}
+        self._sizes = {int(entry.stamp.split()[0]) for entry in entries}
         self._restamped: list[ledger.Entry] = []
 
     def untouched(self, file: File) -> ledger.Entry | None:
@@ -20,6 +21,8 @@ class KnownFiles:
 
     def unchanged(self, file: File) -> ledger.Entry | None:
         """Also a file that was copied or checked out again, which takes reading its bytes."""
+        if file.size not in self._sizes:
+            return None
         return self.untouched(file) or self._by_digest.get(file.digest)
 
     def only_run_before(self, file: File) -> int | None:

@@ -91,14 +91,9 @@ class Flattener:
         return list(range(first, first + how_many))
 
     def _case(self, case: Case, identity: tuple[str, ...]) -> StagedCase:
-        memo = (
-            identity,
-            case.name,
-            case.input,
-            case.expected,
-            case.source_path,
-            repr((case.tags, case.metadata, case.details)),
-        )
+        # Marshalled, because to `==` the values 1, 1.0 and true are the same.
+        labels = marshal.dumps((case.tags, case.metadata, case.details), 2)
+        memo = (identity, case.name, case.input, case.expected, case.source_path, labels)
         staged = self._cases.get(memo)
         if staged is None:
             staged = self._cases[memo] = self._new_case(case, identity)
@@ -210,13 +205,14 @@ class Flattener:
 
 def _columns(table: str, kind: type, records: Sequence[Any]) -> Columns:
     """The table's columns that are fields of the model too."""
-    columns = {}
-    for name in format.tables()[table].columns:
-        if name != "id" and hasattr(kind, name):
-            cells = list(map(attrgetter(name), records))
-            if name in _CONVERTERS and not _all_null(cells):
-                cells = list(map(_CONVERTERS[name], cells))
-            columns[name] = cells
+    names = [
+        name for name in format.tables()[table].columns if name != "id" and hasattr(kind, name)
+    ]
+    cells = list(chain.from_iterable(map(attrgetter(*names), records)))
+    columns = {name: cells[place :: len(names)] for place, name in enumerate(names)}
+    for name in columns.keys() & _CONVERTERS:
+        if not _all_null(columns[name]):
+            columns[name] = list(map(_CONVERTERS[name], columns[name]))
     return columns
 
 
@@ -325,6 +321,9 @@ def _digest(tables: dict[str, Columns], cases: list[StagedCase]) -> str:
     for columns in tables.values():
         for name, cells in columns.items():
             if name not in _ID_COLUMNS:
+                is_constant = cells[0] == cells[-1] and cells.count(cells[0]) == len(cells)
                 # Version 2 writes equal values alike; later ones refer to shared objects.
-                hashed.update(marshal.dumps((name, cells), 2))
+                hashed.update(
+                    marshal.dumps((name, len(cells), cells[:1] if is_constant else cells), 2)
+                )
     return hashed.hexdigest()[: keys.KEY_LENGTH]

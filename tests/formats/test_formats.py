@@ -1,0 +1,44 @@
+"""A database of every released format opens whole. Each holds all the samples; never remake one."""
+
+import gzip
+from pathlib import Path
+
+import pytest
+
+from datasette_evals.store import format
+from tests.support import SAMPLES, ask, assert_sound, column, imported, names, query, run_import
+
+# The runs and results of samples/core and samples/more, from their expected.json.
+RUNS, RESULTS = 43 + 13 + 3 + 5 + 3, 261 + 44 + 25 + 34 + 100
+
+
+@pytest.fixture(params=range(1, format.VERSION + 1))
+def old_db(request, db):
+    db.write_bytes(gzip.decompress(Path(__file__).with_name(f"{request.param}.db.gz").read_bytes()))
+    return db
+
+
+def test_it_opens_whole(old_db, tmp_path):
+    (tmp_path / "nothing").mkdir()
+    imported(old_db, tmp_path / "nothing")
+    assert_sound(old_db)
+    totals = "select count(distinct run_id) + 1 as runs, count(*) as results from flat_results"
+    assert query(old_db, totals) == [{"runs": RUNS, "results": RESULTS}]  # One run has no results.
+    assert column(old_db, "select distinct label from runs") == ["format-1"]
+    head = ask(old_db, "recent_runs", suite="support-bot")[0]["run"]
+    regressed = ["cancel_order", "descale_kettle", "refund_opened_item"]
+    assert names(ask(old_db, "regressions", head=head)) == regressed
+    assert names(ask(old_db, "search", q='"toaster range"')) == ["cancel_order"]
+
+
+def test_its_keys_are_the_ones_that_the_files_still_get(old_db, tmp_path):
+    fresh = imported(tmp_path / "fresh.db", SAMPLES)
+    for table in ("runs", "cases"):
+        keys = f"select distinct key from {table} order by key"
+        assert column(old_db, keys) == column(fresh, keys)
+    assert "Added 0 runs" in run_import(SAMPLES, old_db).stdout
+
+
+def test_it_can_be_merged_into_a_new_database(old_db, tmp_path):
+    merged = imported(tmp_path / "merged.db", old_db)
+    assert column(merged, "select sum(total) from runs") == [RESULTS]
