@@ -97,7 +97,9 @@ def import_targets():
     yield at_least("Import, against deepeval's store", ours, theirs, "s", 5)
     sizes = (path.stat().st_size / 1e6 for path in (database, peer_db))
     yield at_most("Its size", *sizes, "MB", 0.45)
-    yield at_most("Its memory, against the limit", cost.megabytes, 500, "MB", 1)
+    yield at_most(
+        "Its memory (three times its largest process's)", 3 * cost.megabytes, 500, "MB", 1
+    )
     million = built("1M")[1].megabytes
     yield at_most("Memory for 1,000 files, against 100", million, cost.megabytes, "MB", 1.5)
     (again,) = medians(5, lambda: run(IMPORT, folder, database).seconds)

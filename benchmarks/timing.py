@@ -16,7 +16,7 @@ IMPORT, DATASETTE = BIN / "evals-import", BIN / "datasette"
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float  # The peak of resident memory.
+    megabytes: float  # The peak of resident memory, in the largest of its processes.
 
 
 def run(*command, statuses=(0,), env=None):

@@ -41,7 +41,7 @@ def explained_errors(database: Path) -> Iterator[None]:
         raise failure(message) from error
     except (sqlite3.DatabaseError, OSError) as error:
         raise click.ClickException(
-            f"{database}: {one_line(str(error))}. What was stored before is unchanged. {_fix(error)}"
+            one_line(f"{database}: {error}. What was stored before is unchanged. {_fix(error)}")
         ) from error
 
 

@@ -75,9 +75,9 @@ def _hints(report: Report, options: ImportOptions, undated: int) -> list[str]:
             f"{counted(undated, 'run')} had no time and took the time of import; "
             "--started-at gives one."
         )
-    hints += [
-        f"No score is named {name}, so its option did nothing." for name in report.unknown_metrics
-    ]
+    named = {*options.reading.pass_at, *options.reading.lower_is_better}
+    unknown = sorted(named - report.metrics) if report.has_read_runs else []
+    hints += [f"No score is named {name}, so its option did nothing." for name in unknown]
     if options.replace or not report.run_ids(Outcome.PRESENT):
         return hints
     changes_runs = options.suite or options.timezone or options.reading.as_json() != "{}"

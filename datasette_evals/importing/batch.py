@@ -20,6 +20,7 @@ LONGEST_COMMIT = timedelta(days=1)
 class ReadFile:
     file: File
     reading: Reading
+    run_before: int | None = None  # The stored run that the path held, if it held just one.
     run_ids: list[int] = field(default_factory=list)  # In the incoming database.
     whole: bool = True  # False if a suite was excluded, so that the file must be read again.
     anonymous: bool = False  # Holds a run with no id and no time.
@@ -50,7 +51,7 @@ class Batch:
                         tuple(merged[run_id].run_id for run_id in read.run_ids),
                     )
                     for read in self.files
-                    if read.whole and read.file.is_as_found()
+                    if read.whole
                 ),
             )
         return list(merged.values())

@@ -38,13 +38,6 @@ class File:
                         hashed.update(chunk)
         return hashed.hexdigest()[:KEY_LENGTH]
 
-    def is_as_found(self) -> bool:
-        """Whether the digest is of the bytes that were read: the file may have grown since."""
-        try:
-            return bool(self.digest) and _stamp(self.path, self.path.stat()) == self.stamp
-        except OSError:
-            return False
-
 
 def find_files(arguments: Sequence[str], database: Path, report: Report) -> list[File]:
     """Each file once, leaving out the database itself. What is missing goes to the report."""
@@ -89,12 +82,9 @@ def _walk(top: Path, report: Report) -> Iterator[Path]:
 
 def _file(path: Path, real_path: str, named: bool) -> File:
     status = path.stat()
-    stamp = _stamp(path, status)
-    return File(path, named, short_key(real_path), status.st_size, status.st_mtime_ns, stamp)
-
-
-def _stamp(path: Path, status: os.stat_result) -> str:
     # The change time shows an edit even where an archive or a build tool resets the other.
     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    log = f"{path}-wal"
-    return f"{stamp} {Path(log).stat().st_mtime_ns}" if os.access(log, os.F_OK) else stamp
+    log = f"{real_path}-wal"
+    if os.access(log, os.F_OK):
+        stamp += f" {Path(log).stat().st_mtime_ns}"
+    return File(path, named, short_key(real_path), status.st_size, status.st_mtime_ns, stamp)

@@ -11,3 +11,6 @@ select 1 from sqlite_master limit 1;
 
 -- name: set_main_branch
 insert or replace into _settings (name, value) values ('main_branch', ?);
+
+-- name: damage
+pragma quick_check(1);

@@ -23,7 +23,10 @@ class KnownFiles:
         """Also a file that was copied or checked out again, which takes reading its bytes."""
         if file.size not in self._sizes:
             return None
-        return self.untouched(file) or self._by_digest.get(file.digest)
+        try:
+            return self.untouched(file) or self._by_digest.get(file.digest)
+        except OSError:  # Reading it will say why.
+            return None
 
     def only_run_before(self, file: File) -> int | None:
         """The run that this path held, if it held just one."""

@@ -4,28 +4,56 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ..errors import EvalsError, NoRuns, Unrecognised
 from ..store.merge import Merged, Outcome
+from .options import ImportOptions
+
+if TYPE_CHECKING:
+    from .discovery import File
 
 _MOST_NOTABLE_FIRST = (Outcome.ADDED, Outcome.UPDATED, Outcome.PRESENT)
+_TABLES = (".csv", ".tsv", ".jsonl")  # Skipped with the reader's advice on how to import them.
 
 
 @dataclass
 class Report:
     outcomes: dict[int, Outcome] = field(default_factory=dict)  # By the stored run's id.
     pruned: int = 0
+    has_read_runs: bool = False
     met_anonymous: bool = False  # A run with no id and no time.
     excluded: Counter[str] = field(default_factory=Counter)  # Runs by suite.
     skipped: list[tuple[Path, str]] = field(default_factory=list)
     rejected: list[tuple[Path, str]] = field(default_factory=list)
     notes: list[tuple[Path, str]] = field(default_factory=list)
-    unknown_metrics: list[str] = field(default_factory=list)  # Named by an option, in no file read.
-
-    def skip(self, path: Path, what_it_is: str) -> None:
-        self.skipped.append((path, what_it_is))
+    metrics: set[str] = field(default_factory=set)  # Those that were read, if an option names any.
 
     def reject(self, path: Path, cause: str) -> None:
         self.rejected.append((path, cause))
+
+    def left_out(self, file: "File", why: EvalsError) -> None:
+        if isinstance(why, NoRuns):
+            self.skipped.append((file.path, str(why)))
+        elif isinstance(why, Unrecognised) and not file.named:
+            may_be_results = file.path.name.removesuffix(".gz").lower().endswith(_TABLES)
+            self.skipped.append((file.path, str(why) if may_be_results else "not a run file"))
+        else:
+            self.reject(file.path, str(why))
+
+    def excludes(self, suite: str, options: ImportOptions) -> bool:
+        """Whether a run of this suite is left out, which is then counted."""
+        if is_excluded := options.excludes(suite):
+            self.excluded[suite] += 1
+        return is_excluded
+
+    def absorb(self, of_reading: "Report") -> None:
+        self.met_anonymous |= of_reading.met_anonymous
+        self.excluded += of_reading.excluded
+        self.skipped += of_reading.skipped
+        self.rejected += of_reading.rejected
+        self.notes += of_reading.notes
+        self.metrics |= of_reading.metrics
 
     def count(self, runs: Iterable[Merged]) -> None:
         """A run that is met in several files counts once."""

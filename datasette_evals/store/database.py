@@ -85,9 +85,7 @@ def _reading_uri(path: Path) -> str:
 
 
 def _connect(uri: str) -> sqlite3.Connection:
-    conn = sqlite3.connect(
-        uri, uri=True, timeout=_LOCK_WAIT_S, isolation_level=None, check_same_thread=False
-    )
+    conn = sqlite3.connect(uri, uri=True, timeout=_LOCK_WAIT_S, isolation_level=None)
     conn.row_factory = sqlite3.Row
     return conn
 

@@ -92,7 +92,7 @@ class Flattener:
 
     def _case(self, case: Case, identity: tuple[str, ...]) -> StagedCase:
         # Marshalled, because to `==` the values 1, 1.0 and true are the same.
-        labels = marshal.dumps((case.tags, case.metadata, case.details), 2)
+        labels = marshal.dumps([list(case.tags), case.metadata, case.details], 2)
         memo = (identity, case.name, case.input, case.expected, case.source_path, labels)
         staged = self._cases.get(memo)
         if staged is None:
@@ -321,9 +321,6 @@ def _digest(tables: dict[str, Columns], cases: list[StagedCase]) -> str:
     for columns in tables.values():
         for name, cells in columns.items():
             if name not in _ID_COLUMNS:
-                is_constant = cells[0] == cells[-1] and cells.count(cells[0]) == len(cells)
                 # Version 2 writes equal values alike; later ones refer to shared objects.
-                hashed.update(
-                    marshal.dumps((name, len(cells), cells[:1] if is_constant else cells), 2)
-                )
+                hashed.update(marshal.dumps((name, cells), 2))
     return hashed.hexdigest()[: keys.KEY_LENGTH]

@@ -1,6 +1,6 @@
 """A scratch database that holds a batch of runs in our schema, until they are merged.
 
-Filling it is Python's work and merging it is SQLite's, so an import does both at once.
+Several can be filled at once, each in its own process, while the database has one writer.
 """
 
 import json
@@ -8,7 +8,7 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from enum import IntEnum
@@ -16,6 +16,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ..errors import EvalsError
 from ..model import STATUSES, Run
 from ..privacy import publishable, publishable_name
 from ..sqlfiles import identifier, statements
@@ -61,9 +62,7 @@ class Stage:
         """In memory, unless a path is given."""
         in_memory = f"file:evals-stage-{next(_stage_numbers)}?mode=memory&cache=shared"
         self.uri = path.as_uri() if path else in_memory
-        self._conn = sqlite3.connect(
-            self.uri, uri=True, isolation_level=None, check_same_thread=False
-        )
+        self._conn = sqlite3.connect(self.uri, uri=True, isolation_level=None)
         self._conn.executescript(f"{_SQL['settings']}; begin; {format.schema_file('tables')}")
         self._flattener = Flattener()
         self._run_ids = count(1)
@@ -114,6 +113,13 @@ class Stage:
         self._conn.execute(_SQL["index_keys"])
         self._conn.execute("commit")
 
+    def save(self, path: Path) -> str:
+        """Copies a finished stage to a file, for another process, and gives its URI."""
+        with closing(sqlite3.connect(path)) as file:
+            file.executescript(_SQL["unsafe_writes"])
+            self._conn.backup(file)
+        return f"{path.as_uri()}?mode=ro&immutable=1"
+
     def close(self) -> None:
         self._conn.close()
 
@@ -146,7 +152,10 @@ class Stage:
             starts = range(done, len(cells) - rows * width + 1, rows * width or 1)
             if cells and starts:
                 sql = _SQL["insert"].format(table, names, ", ".join([marks] * rows))
-                self._conn.executemany(sql, (cells[n : n + rows * width] for n in starts))
+                try:
+                    self._conn.executemany(sql, (cells[n : n + rows * width] for n in starts))
+                except sqlite3.OperationalError as error:  # Not the run file's fault.
+                    raise EvalsError(f"The temporary folder has no room: {error}.") from error
                 done += len(starts) * rows * width
 
 

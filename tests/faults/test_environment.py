@@ -167,3 +167,18 @@ def test_eight_imports_while_twenty_clients_browse(tmp_path, db, serve):
     assert newest in httpx.get(f"{address}/results/-/evals", trust_env=False).text
     assert value(db, "select count(*) from runs") == 17
     assert_sound(db)
+
+
+def test_workers_and_their_files_do_not_outlive_a_killed_import(tmp_path, db, runs):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    dying = (
+        "import os; from datasette_evals.importing import batch, importer; "
+        "importer.BATCH_BYTES = 1; batch.Batch.store = lambda *_: os._exit(9); "
+    )
+    command = [*IMPORT_COMMAND[:-1], dying + IMPORT_COMMAND[-1], runs[0], db]
+    # The pipes close only when every process that holds them has ended.
+    done = subprocess.run(
+        command, env=os.environ | {"TMPDIR": str(scratch)}, capture_output=True, timeout=120
+    )
+    assert (done.returncode, list(scratch.iterdir())) == (9, [])

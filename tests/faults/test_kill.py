@@ -38,8 +38,13 @@ def dying_at(moment, action, how=signal.SIGKILL, count_to=None):
             if next(ticks) == moment:
                 os.kill(os.getpid(), how)
 
+        class Watched(sqlite3.Connection):
+            def execute(self, *arguments):
+                tick()
+                return super().execute(*arguments)
+
         def watched(*arguments, connect=sqlite3.connect, **options):
-            conn = connect(*arguments, **options)
+            conn = connect(*arguments, **options, factory=Watched)
             if how == signal.SIGKILL:  # An interrupt inside SQLite's callback would be swallowed.
                 conn.set_progress_handler(tick, 200)
             return conn

@@ -28,7 +28,7 @@ def test_it_opens_whole(old_db, tmp_path):
     head = ask(old_db, "recent_runs", suite="support-bot")[0]["run"]
     regressed = ["cancel_order", "descale_kettle", "refund_opened_item"]
     assert names(ask(old_db, "regressions", head=head)) == regressed
-    assert names(ask(old_db, "search", q='"toaster range"')) == ["cancel_order"]
+    assert names(ask(old_db, "search", q='"toaster range"', run=head)) == ["cancel_order"]
 
 
 def test_its_keys_are_the_ones_that_the_files_still_get(old_db, tmp_path):

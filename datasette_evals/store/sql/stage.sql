@@ -2,6 +2,7 @@
 pragma page_size = 8192;
 pragma synchronous = off;
 pragma journal_mode = memory;
+pragma temp_store = memory;
 create temp table directions (run_id integer, metric text, primary key (run_id, metric));
 
 -- name: insert
@@ -15,3 +16,7 @@ insert into attachments (key, uses, media_type, content) values (?, 0, ?, ?);
 
 -- name: index_keys
 create index _run_keys_run on _run_keys(run_id);
+
+-- name: unsafe_writes
+pragma synchronous = off;
+pragma journal_mode = off;

@@ -1,0 +1,36 @@
+"""Imports another datasette-evals database, which is merged as it is."""
+
+import sqlite3
+
+from .. import readers
+from ..errors import Unreadable, WrongUsage
+from ..sqlfiles import statements
+from ..store import format
+from .batch import Batch, ReadFile
+from .options import ImportOptions
+from .report import Report
+
+_SQL = statements(__file__, "importing.sql")
+
+
+def merge_database(
+    conn: sqlite3.Connection, read: ReadFile, options: ImportOptions, report: Report
+) -> None:
+    with readers.explained():
+        source = readers.Source(read.file.path)
+        with source.database() as theirs:
+            _check(theirs)
+            suites = theirs.execute(_SQL["suites"]).fetchall()
+    read.run_ids = [run_id for run_id, suite in suites if not report.excludes(suite, options)]
+    read.whole = len(read.run_ids) == len(suites)
+    with source.database_uri() as uri:
+        report.count(Batch(uri, [read]).store(conn, options))
+
+
+def _check(theirs: sqlite3.Connection) -> None:
+    try:
+        format.refuse_newer(format.stored_version(theirs), "It")
+    except WrongUsage as error:
+        raise Unreadable(str(error)) from None
+    if (damage := theirs.execute(_SQL["damage"]).fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(damage)

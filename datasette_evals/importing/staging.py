@@ -1,0 +1,94 @@
+"""Reads a group of files into a stage. Touches no stored run, so another process can do it."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from .. import readers
+from ..errors import NoRuns, Unreadable
+from ..model import Run
+from ..store import keys
+from ..store.stage import Origin, Stage, TimeQuality
+from . import verdicts
+from .batch import Batch, ReadFile
+from .discovery import File
+from .options import ImportOptions
+from .report import Report
+from .times import time_of
+
+
+@dataclass
+class Staged:
+    batch: Batch
+    report: Report = field(default_factory=Report)
+    databases: list[ReadFile] = field(default_factory=list)  # Our own, which need no stage.
+
+
+@dataclass(frozen=True)
+class Stager:
+    options: ImportOptions
+    now: datetime
+
+    def fill(
+        self, stage: Stage, files: Sequence[ReadFile], progress: Callable[[int], None] | None = None
+    ) -> Staged:
+        staged = Staged(Batch(stage.uri))
+        with _without_garbage_collection():
+            for read in files:
+                try:
+                    with readers.explained():
+                        self._read(stage, staged, read)
+                except (NoRuns, Unreadable) as error:
+                    staged.report.left_out(read.file, error)
+                if progress:
+                    progress(read.file.size)
+            stage.finish()
+        return staged
+
+    def _read(self, stage: Stage, staged: Staged, read: ReadFile) -> None:
+        file, report = read.file, staged.report
+        source = readers.Source(file.path, readers.ReadOptions(read.reading.columns))
+        file.digest  # noqa: B018 - Before reading, so a file that grows meanwhile is read again.
+        if "_run_facts" in source.tables:
+            staged.databases.append(read)
+            return
+        dated_by_name = False
+        with stage.all_or_nothing():
+            for run in readers.read(source):
+                if report.excludes(run.suite or run.tool, self.options):
+                    read.whole = False
+                    continue
+                origin = self._origin(run, file, source.name)
+                report.metrics |= verdicts.apply(run, read.reading)
+                read.run_ids.append(stage.add(run, origin))
+                read.anonymous |= origin.undated and not run.ids
+                dated_by_name = not run.ids and not run.started_at and not origin.undated
+        if not read.run_ids and read.whole:
+            raise NoRuns("it holds no run")
+        # The time in its name is all the id that such a run has, so a changed file replaces it.
+        if dated_by_name and len(read.run_ids) == 1 and read.run_before:
+            staged.batch.predecessors[read.run_ids[0]] = read.run_before
+        staged.batch.files.append(read)
+        report.met_anonymous |= read.anonymous
+        report.notes += [(file.path, note) for note in source.notes]
+
+    def _origin(self, run: Run, file: File, name: str) -> Origin:
+        started_at, quality = time_of(run.started_at, name, self.options, self.now)
+        run_keys = keys.run_keys(run)
+        if self.options.commit and not run.ids and quality < TimeQuality.NAME:
+            run_keys.insert(0, keys.run_key(run_keys[0], self.options.commit))
+        return Origin(name, file.origin, file.modified_ns, started_at, quality, run_keys)
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Parsing makes millions of objects and no cycles; looking for cycles would double its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
