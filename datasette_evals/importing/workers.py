@@ -59,6 +59,8 @@ def _stage(stager: Stager, files: list[ReadFile], path: Path) -> Staged:
 
 def _start_worker(folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):  # Merging goes first, or it is left with a queue and an idle core.
+        os.nice(10)
     threading.Thread(target=_end_with_parent, args=[folder], daemon=True).start()
 
 

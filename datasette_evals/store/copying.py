@@ -39,7 +39,7 @@ def copy_rows(conn: sqlite3.Connection, rows_from: Mapping[int, int]) -> None:
     conn.execute(_SQL["map_cases"])
     for table in ("results", *_CHILDREN):
         with _indexed_at_once(conn, table, free_ids[table]):
-            conn.execute(_copy_statement(table), offsets)
+            conn.execute(_copy_statement(table, is_replacing=bool(old_cases)), offsets)
     for table in _SUMMARIES:
         conn.execute(_SQL["clear_summary"].format(table=table))
         conn.execute(_SQL["copy_summary"].format(table=table, columns=_names(table, "run_id")))
@@ -86,13 +86,14 @@ def _names(table: str, *skipped: str) -> str:
     return ", ".join(identifier(name) for name in columns if name not in skipped)
 
 
-def _copy_statement(table: str) -> str:
+def _copy_statement(table: str, is_replacing: bool) -> str:
+    moved_id = _SQL["kept_or_moved_id" if is_replacing else "moved_id"]
     values = []
     for name in format.tables()[table].columns:
         if name in ("run_id", "case_id"):
             values.append(_SQL["mapped_id"].format(column=name, table=name.replace("_id", "s")))
         elif name == "id" or name in _REFERS_TO:
-            values.append(_SQL["moved_id"].format(column=name, table=_REFERS_TO.get(name, table)))
+            values.append(moved_id.format(column=name, table=_REFERS_TO.get(name, table)))
         else:
             values.append(identifier(name))
     names = map(identifier, format.tables()[table].columns)

@@ -121,6 +121,9 @@ cross join main.cases as target on target.version = source.version;
 (select target from {table}_map where source = copied.{column});
 
 -- name: moved_id
+{column} + :{table};
+
+-- name: kept_or_moved_id
 coalesce((select target from {table}_map where source = copied.{column}), {column} + :{table});
 
 -- name: wanted_results
