@@ -124,70 +124,81 @@ def _prompts(prompts: list[JsonObject]) -> dict[str, str] | None:
 def _result(
     case: JsonObject, model: str | None, provider: str | None, test_file: str | None
 ) -> Result:
+    # Fields are assigned, because passing twenty keywords takes longer than reading them.
     get = case.get
-    scores = [_score(metric) for metric in get("metricsData") or get("metricsMetadata") or ()]
-    details = None if _RESULT_KEYS.issuperset(case) else rest(case, _RESULT_KEYS)
-    question, answer = text(get("input")), text(get("actualOutput"))
-    turns = _turns(case) if question is None else ()
-    if turns:
-        asked = next((turn.content for turn in turns if turn.role == "user"), None)
-        question = text(get("scenario")) or asked
-        answer = next((turn.content for turn in turns[::-1] if turn.role == "assistant"), None)
-    spans: list[Span] = []
-    if trace := get("trace"):
-        spans = _spans(trace)
-        scores += _trace_scores(trace, scores)
-        if about_trace := rest(trace, _TRACE_KEYS):
-            details = {**(details or {}), "trace": about_trace}
-    success = get("success")
-    errors = None if success is True else _metric_errors(scores, spans)
-    status = verdict(success, bool(errors))
-    name = text(get("name"))
-    return Result(
-        case=Case(
-            name=None if name and _POSITIONAL_NAME.fullmatch(name) else name,
-            input=question,
-            expected=text(get("expectedOutput", get("expectedOutcome"))),
-            tags=texts(get("tags")),
-            source_path=test_file,
-            metadata=mapping(get("metadata") or get("additionalMetadata")),
-            details=None if case.keys().isdisjoint(_CASE_DETAILS) else _case_details(case),
-        ),
-        status=status,
-        output=answer,
-        variant=model,
-        provider=provider,
-        model=model,
-        retrieved=texts(get("retrievalContext")),
-        tool_calls=_tool_calls(get("toolsCalled")),
-        error=errors,
-        flaky=get("flaky") is True,
-        latency_s=number(get("completionTime", get("latency"))),
-        duration_s=number(get("runDuration")),
-        cost_usd=_given_or_summed(number(get("tokenCost", get("cost"))), spans, "cost_usd"),
-        input_tokens=count(_given_or_summed(get("inputTokenCount"), spans, "input_tokens")),
-        output_tokens=count(_given_or_summed(get("outputTokenCount"), spans, "output_tokens")),
-        details=details,
-        scores=scores,
-        spans=spans,
-        turns=turns,
+    scores = list(map(_score, get("metricsData") or get("metricsMetadata") or ()))
+    result = Result(
+        _case(case, test_file), "passed", text(get("actualOutput")), model, provider, model
     )
+    result.scores = scores
+    result.retrieved = texts(get("retrievalContext"))
+    result.tool_calls = _tool_calls(get("toolsCalled"))
+    result.flaky = get("flaky") is True
+    result.latency_s = number(get("completionTime", get("latency")))
+    result.duration_s = number(get("runDuration"))
+    result.cost_usd = number(get("tokenCost", get("cost")))
+    result.input_tokens = count(get("inputTokenCount"))
+    result.output_tokens = count(get("outputTokenCount"))
+    result.details = None if _RESULT_KEYS.issuperset(case) else rest(case, _RESULT_KEYS)
+    if result.case.input is None:
+        _add_conversation(result, case)
+    if trace := get("trace"):
+        _add_trace(result, trace)
+    if get("success") is not True:
+        result.error = _metric_errors(result)
+        result.status = verdict(get("success"), bool(result.error))
+    return result
+
+
+def _case(case: JsonObject, test_file: str | None) -> Case:
+    get = case.get
+    name = text(get("name"))
+    return Case(
+        None if name and _POSITIONAL_NAME.fullmatch(name) else name,
+        text(get("input")),
+        text(get("expectedOutput", get("expectedOutcome"))),
+        texts(get("tags")),
+        test_file,
+        mapping(get("metadata") or get("additionalMetadata")),
+        None if case.keys().isdisjoint(_CASE_DETAILS) else _case_details(case),
+    )
+
+
+def _add_conversation(result: Result, case: JsonObject) -> None:
+    if turns := _turns(case):
+        asked = next((turn.content for turn in turns if turn.role == "user"), None)
+        result.case.input = text(case.get("scenario")) or asked
+        result.output = next((t.content for t in turns[::-1] if t.role == "assistant"), None)
+        result.turns = turns
+
+
+def _add_trace(result: Result, trace: JsonObject) -> None:
+    spans = result.spans = _spans(trace)
+    if repeated := trace.get("metricsData"):  # Only those that the case lacks are new.
+        known = {score.metric for score in result.scores}
+        result.scores = [
+            *result.scores,
+            *(s for s in map(_score, repeated) if s.metric not in known),
+        ]
+    about_trace = rest(trace, _TRACE_KEYS)
+    if about_trace and about_trace != {"status": "SUCCESS"}:
+        result.details = {**(result.details or {}), "trace": about_trace}
+    # A traced case often reports its spend only on its LLM spans.
+    if result.cost_usd is None:
+        result.cost_usd = total([span.cost_usd for span in spans])
+    if result.input_tokens is None:
+        result.input_tokens = count(total([span.input_tokens for span in spans]))
+    if result.output_tokens is None:
+        result.output_tokens = count(total([span.output_tokens for span in spans]))
 
 
 def _case_details(case: JsonObject) -> JsonObject | None:
     return {key: case[key] for key in _CASE_DETAILS if case.get(key)} or None
 
 
-def _metric_errors(scores: list[Score], spans: list[Span]) -> str | None:
-    every_score = scores + [score for span in spans for score in span.scores]
+def _metric_errors(result: Result) -> str | None:
+    every_score = [*result.scores, *(score for span in result.spans for score in span.scores)]
     return "\n".join([f"{s.metric}: {s.error}" for s in every_score if s.error]) or None
-
-
-def _given_or_summed(given: float | None, spans: list[Span], field: str) -> float | None:
-    """A traced case often reports its spend only on its LLM spans."""
-    if given is not None or not spans:
-        return given
-    return total(getattr(span, field) for span in spans)
 
 
 def _score(metric: JsonObject) -> Score:
@@ -210,12 +221,6 @@ def _score(metric: JsonObject) -> Score:
         text(score) if value is None else None,
         details,
     )
-
-
-def _trace_scores(trace: JsonObject, case_scores: list[Score]) -> list[Score]:
-    """A trace repeats its case's metrics; only those that the case lacks are new."""
-    scores = map(_score, trace.get("metricsData") or ())
-    return [score for score in scores if all(score.metric != own.metric for own in case_scores)]
 
 
 def _turns(case: JsonObject) -> list[Turn]:
@@ -258,24 +263,23 @@ def _spans(trace: JsonObject) -> list[Span]:
 
 def _span(step: JsonObject, start: datetime | None, origin: datetime | None) -> Span:
     get = step.get
+    span = Span(str(step["uuid"]), text(get("parentUuid")), text(get("type")), text(get("name")))
     end = moment(get("endTime"))
-    tokens_in, tokens_out = count(get("inputTokenCount")), count(get("outputTokenCount"))
-    priced = ((tokens_in, get("costPerInputToken")), (tokens_out, get("costPerOutputToken")))
-    costs = [tokens * price for tokens, price in priced if tokens is not None and price is not None]
-    return Span(
-        id=str(step["uuid"]),
-        parent=text(get("parentUuid")),
-        type=text(get("type")),
-        name=text(get("name")),
-        offset_s=(start - origin).total_seconds() if start and origin else None,
-        duration_s=(end - start).total_seconds() if start and end else None,
-        input=text(get("input")),
-        output=text(get("output")),
-        error=text(get("error")) or ("The step failed." if get("status") == "ERRORED" else None),
-        model=text(get("model")),
-        input_tokens=tokens_in,
-        output_tokens=tokens_out,
-        cost_usd=number(sum(costs)) if costs else None,
-        details=None if _SPAN_KEYS.issuperset(step) else rest(step, _SPAN_KEYS),
-        scores=[_score(metric) for metric in get("metricsData") or ()],
-    )
+    span.offset_s = (start - origin).total_seconds() if start and origin else None
+    span.duration_s = (end - start).total_seconds() if start and end else None
+    span.input, span.output = text(get("input")), text(get("output"))
+    span.error = text(get("error")) or ("The step failed." if get("status") == "ERRORED" else None)
+    span.model = text(get("model"))
+    span.input_tokens = count(get("inputTokenCount"))
+    span.output_tokens = count(get("outputTokenCount"))
+    span.scores = list(map(_score, get("metricsData") or ()))
+    if not _SPAN_KEYS.issuperset(step):
+        span.details = rest(step, _SPAN_KEYS)
+        priced = (
+            (span.input_tokens, "costPerInputToken"),
+            (span.output_tokens, "costPerOutputToken"),
+        )
+        span.cost_usd = total(
+            n * step[key] for n, key in priced if n is not None and get(key) is not None
+        )
+    return span

@@ -12,6 +12,7 @@ from ..model import Json, JsonObject, Status
 _LARGEST = 1e100  # Sums of larger numbers could overflow.
 _LARGEST_COUNT = 2**53
 _NUMBER_AS_TEXT = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?([eE]-[0-9]+)?")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _NOTHING: tuple[Json, ...] = (None, "", [], {})
 # Python 3.10 reads only fractions of three or six digits, and only offsets with a colon.
 _ISO_TIME = re.compile(r"(.{10}[Tt ][\d:]+)(?:[.,](\d+))? ?(?:([Zz]|UTC)|([+-]\d\d):?(\d\d)?)?")
@@ -21,7 +22,7 @@ def text(value: Json) -> str | None:
     """Text as it is; any other value as JSON."""
     if value is None or type(value) is str:
         return value
-    return json.dumps(value, ensure_ascii=False)
+    return _as_json(value)
 
 
 def texts(value: Json) -> list[str]:
@@ -29,13 +30,15 @@ def texts(value: Json) -> list[str]:
     if value is None:
         return []
     items = value if type(value) is list else [value]
-    return [item if type(item) is str else json.dumps(item, ensure_ascii=False) for item in items]
+    return [item if type(item) is str else _as_json(item) for item in items]
 
 
 def number(value: Json) -> float | None:
     """A finite number, also one that was saved as text, else None."""
     if type(value) is float:
         return value if -_LARGEST < value < _LARGEST else None
+    if value is None:
+        return None
     if type(value) is int and abs(value) < _LARGEST_COUNT:
         return float(value)
     if type(value) is str and _NUMBER_AS_TEXT.fullmatch(value):
@@ -44,6 +47,8 @@ def number(value: Json) -> float | None:
 
 
 def count(value: Json) -> int | None:
+    if value is None:
+        return None
     if type(value) is int:
         return value if 0 <= value < _LARGEST_COUNT else None
     amount = number(value)

@@ -29,6 +29,7 @@ def copy_rows(conn: sqlite3.Connection, rows_from: Mapping[int, int]) -> None:
     conn.execute(_SQL["map_runs"], [json.dumps(rows_from)])
     free_ids = {table: _single(conn, "free_id", table) for table in ("results", *_CHILDREN)}
     offsets = {table: free - _single(conn, "lowest_id", table) for table, free in free_ids.items()}
+    arguments = offsets | {"every_run": len(rows_from) == _single(conn, "row_count", "runs")}
     # Counted first, so that no passage is dropped by a run that still needs it.
     _count_uses(conn, "add_uses")
     old_cases = [case_id for (case_id,) in conn.execute(_SQL["stored_cases"])]
@@ -39,7 +40,7 @@ def copy_rows(conn: sqlite3.Connection, rows_from: Mapping[int, int]) -> None:
     conn.execute(_SQL["map_cases"])
     for table in ("results", *_CHILDREN):
         with _indexed_at_once(conn, table, free_ids[table]):
-            conn.execute(_copy_statement(table, is_replacing=bool(old_cases)), offsets)
+            conn.execute(_copy_statement(table, is_replacing=bool(old_cases)), arguments)
     for table in _SUMMARIES:
         conn.execute(_SQL["clear_summary"].format(table=table))
         conn.execute(_SQL["copy_summary"].format(table=table, columns=_names(table, "run_id")))

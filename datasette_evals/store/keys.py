@@ -12,6 +12,8 @@ from ..model import Case, Result, Run
 
 RUN_KEY_LENGTH = 12
 KEY_LENGTH = 16
+# The bulk of what the key of a run with no id is a digest of, as tables and columns.
+KEYED = {("results", "output"), ("scores", "reason"), ("scores", "value"), ("turns", "content")}
 
 
 def digest(*parts: str) -> str:

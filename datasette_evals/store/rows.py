@@ -72,7 +72,8 @@ class Flattener:
         self._attached_to_passages: dict[str | None, set[str]] = defaultdict(set)
         self._next_id: Counter[str] = Counter()
 
-    def flatten(self, run_id: int, results: Sequence[Result]) -> RunRows:
+    def flatten(self, run_id: int, results: Sequence[Result], content_key: str | None) -> RunRows:
+        """`content_key` is the run's key, if that is a digest of these results."""
         identities = keys.case_identities(results)
         cases = [
             self._case(result.case, key) for result, key in zip(results, identities, strict=True)
@@ -83,7 +84,9 @@ class Flattener:
             for name in [name for name, cells in columns.items() if _all_null(cells)]:
                 del columns[name]
         self._store_text(tables, cases)
-        return RunRows(tables, cases, _metadata_keys(results, cases), _digest(tables, cases))
+        return RunRows(
+            tables, cases, _metadata_keys(results, cases), _digest(tables, cases, content_key)
+        )
 
     def _ids(self, table: str, how_many: int) -> list[int]:
         first = self._next_id[table] + 1
@@ -315,12 +318,13 @@ def _metadata_keys(
     return uses
 
 
-def _digest(tables: dict[str, Columns], cases: list[StagedCase]) -> str:
+def _digest(tables: dict[str, Columns], cases: list[StagedCase], content_key: str | None) -> str:
     """Tells whether two forms of a run would store the same rows. Never part of a key."""
     hashed = hashlib.sha256("".join([case.version for case in cases]).encode())
-    for columns in tables.values():
+    hashed.update((content_key or "").encode())
+    for table, columns in tables.items():
         for name, cells in columns.items():
-            if name not in _ID_COLUMNS:
+            if name not in _ID_COLUMNS and not (content_key and (table, name) in keys.KEYED):
                 # Version 2 writes equal values alike; later ones refer to shared objects.
                 hashed.update(marshal.dumps((name, cells), 2))
     return hashed.hexdigest()[: keys.KEY_LENGTH]

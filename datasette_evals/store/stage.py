@@ -81,7 +81,9 @@ class Stage:
 
     def add(self, run: Run, origin: Origin) -> int:
         run_id = next(self._run_ids)
-        rows = self._flattener.flatten(run_id, run.results)
+        rows = self._flattener.flatten(
+            run_id, run.results, None if run.ids or run.content else origin.keys[-1]
+        )
         for table, columns in rows.tables.items():
             self._insert(table, columns)
         params = publishable(run.params)

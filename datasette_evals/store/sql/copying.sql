@@ -15,6 +15,9 @@ select coalesce(max(id), 0) + 1 from main.{table};
 -- name: lowest_id
 select coalesce(min(id), 0) from incoming.{table};
 
+-- name: row_count
+select count(*) from incoming.{table};
+
 -- name: insert_trigger
 select sql from main.sqlite_master where name = '{table}_fts_insert';
 
@@ -127,10 +130,11 @@ cross join main.cases as target on target.version = source.version;
 coalesce((select target from {table}_map where source = copied.{column}), {column} + :{table});
 
 -- name: wanted_results
-+run_id in (select source from runs_map);
+:every_run or +run_id in (select source from runs_map);
 
 -- name: wanted_children
-+result_id in (select id from incoming.results where run_id in (select source from runs_map));
+:every_run
+or +result_id in (select id from incoming.results where run_id in (select source from runs_map));
 
 -- name: copy
 insert into main.{table} ({columns})
