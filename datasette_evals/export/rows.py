@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any, Literal
 
 from ..analysis.runs import Run
@@ -47,7 +48,8 @@ def flat_rows(conn: sqlite3.Connection, what: str, runs: Sequence[Run]) -> Rows:
 def _batches(conn: sqlite3.Connection, sql: str, runs: Sequence[Run]) -> Iterator[Batch]:
     cursor = conn.cursor()
     cursor.row_factory = None
-    for run in runs:
-        cursor.execute(sql, {"run": run.id, "variant": run.only_variant})
-        while batch := cursor.fetchmany(_BATCH_ROWS):
-            yield batch
+    rows = chain.from_iterable(
+        cursor.execute(sql, {"run": run.id, "variant": run.only_variant}) for run in runs
+    )
+    while batch := list(islice(rows, _BATCH_ROWS)):
+        yield batch

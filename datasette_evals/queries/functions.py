@@ -41,7 +41,14 @@ def check_parameters(conn: sqlite3.Connection, parameters: Mapping[str, str]) ->
 
 
 def _as_json(function: Callable[..., Any], conn: sqlite3.Connection, *arguments: Any) -> str:
-    return json.dumps(function(conn, *[argument or None for argument in arguments]))
+    try:
+        return json.dumps(function(conn, *[argument or None for argument in arguments]))
+    except sqlite3.OperationalError as error:
+        if str(error) != "interrupted":
+            raise
+        # Datasette's time limit. Raising would hide that, so stop the calling statement too.
+        conn.interrupt()
+        return "[null]"
 
 
 def _runs(conn: sqlite3.Connection, run: str | None, suite: str | None) -> list[int]:

@@ -1,11 +1,12 @@
 """The canned queries' answers, against sums made here from the sample files."""
 
 import json
+import sqlite3
 from statistics import fmean
 
 import pytest
 
-from datasette_evals.queries import canned_queries
+from datasette_evals.queries import canned_queries, functions
 from tests.support import (
     CORE,
     ask,
@@ -153,3 +154,14 @@ def test_latency_percentiles_are_by_nearest_rank(db, tmp_path):
         200,
     ]
     assert value(db, "select latency_s from runs") == 100.5
+
+
+@pytest.mark.parametrize("name", ["regressions", "score_changes", "flaky_cases", "failures"])
+def test_a_time_limit_inside_a_function_is_reported_as_one(bot, name, monkeypatch):
+    def interrupted(*arguments):
+        raise sqlite3.OperationalError("interrupted")
+
+    for selector in ("select_pairs", "select_runs"):
+        monkeypatch.setattr(functions, selector, interrupted)
+    with pytest.raises(sqlite3.OperationalError, match=r"^interrupted$"):
+        ask(bot, name)

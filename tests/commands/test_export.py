@@ -104,7 +104,9 @@ def test_the_database_itself_and_an_unknown_suffix_are_refused(db, name):
     assert len(records(db)) == 97
 
 
-def test_memory_does_not_grow_with_the_history(history, tmp_path):
+def test_memory_does_not_grow_with_the_history(history, tmp_path, monkeypatch):
+    monkeypatch.setattr("datasette_evals.export.rows._BATCH_ROWS", 100)
+
     def peak(*options):
         tracemalloc.start()
         export(history[1], "-o", tmp_path / "out.csv", *options)
