@@ -106,14 +106,18 @@ class _Importer:
 
 
 def _batched(files: list[ReadFile]) -> Iterator[list[ReadFile]]:
+    """The last batches shrink, since one core is idle while the very last is merged."""
+    weights = [read.file.size * _UNPACKS_TIMES.get(read.file.path.suffix, 1) for read in files]
+    left = sum(weights)
+    smallest = BATCH_BYTES if left <= BATCH_BYTES else BATCH_BYTES / 4
     group: list[ReadFile] = []
     weight = 0
-    for read in files:
+    for read, own_weight in zip(files, weights, strict=True):
         group.append(read)
-        weight += read.file.size * _UNPACKS_TIMES.get(read.file.path.suffix, 1)
-        if weight >= BATCH_BYTES:
+        weight += own_weight
+        if weight >= max(smallest, min(BATCH_BYTES, left / 3)):
             yield group
-            group, weight = [], 0
+            group, weight, left = [], 0, left - weight
     if group:
         yield group
 

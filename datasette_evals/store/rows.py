@@ -52,6 +52,14 @@ class StagedCase:
     attachments: set[str]
 
 
+@dataclass(slots=True)
+class _Labels:
+    """What a case says besides its text. Many cases say the same."""
+
+    cells: dict[str, Any]
+    metadata_keys: frozenset[tuple[KeyPath, bool]]
+
+
 @dataclass
 class RunRows:
     tables: dict[str, Columns]
@@ -68,6 +76,7 @@ class Flattener:
         self.case_rows: list[dict[str, Any]] = []
         self.passages: dict[str, str] = {}
         self._cases: dict[tuple[Any, ...], StagedCase] = {}
+        self._labels: dict[bytes, _Labels] = {}
         self._retrieved: dict[tuple[str, ...], str | None] = {}
         self._attached_to_passages: dict[str | None, set[str]] = defaultdict(set)
         self._next_id: Counter[str] = Counter()
@@ -95,41 +104,47 @@ class Flattener:
 
     def _case(self, case: Case, identity: tuple[str, ...]) -> StagedCase:
         # Marshalled, because to `==` the values 1, 1.0 and true are the same.
-        labels = marshal.dumps([list(case.tags), case.metadata, case.details], 2)
-        memo = (identity, case.name, case.input, case.expected, case.source_path, labels)
+        labels = marshal.dumps([list(case.tags), case.source_path, case.metadata, case.details], 2)
+        memo = (identity, case.name, case.input, case.expected, labels)
         staged = self._cases.get(memo)
         if staged is None:
-            staged = self._cases[memo] = self._new_case(case, identity)
+            if labels not in self._labels:
+                self._labels[labels] = self._new_labels(case)
+            staged = self._cases[memo] = self._new_case(case, identity, self._labels[labels])
         return staged
 
-    def _new_case(self, case: Case, identity: tuple[str, ...]) -> StagedCase:
+    def _new_labels(self, case: Case) -> _Labels:
         source_path = relative_path(case.source_path)
-        given = {
-            "name": case.name,
-            "input": case.input,
-            "expected": case.expected,
-            "tags": json_text(list(dict.fromkeys(case.tags))),
-            "source_path": source_path,
-            "directory": source_path and (posixpath.dirname(source_path) or "."),
-            "metadata": _publishable_json(case.metadata),
-            "details": json_text(case.details),
-        }
-        row: dict[str, Any] = {k: v and self.attachments.storable(v) for k, v in given.items()}
+        cells = self._storable(
+            tags=json_text(list(dict.fromkeys(case.tags))),
+            source_path=source_path,
+            directory=source_path and (posixpath.dirname(source_path) or "."),
+            metadata=_publishable_json(case.metadata),
+            details=json_text(case.details),
+        )
+        return _Labels(cells, frozenset(leaves(case.metadata or {})))
+
+    def _new_case(self, case: Case, identity: tuple[str, ...], labels: _Labels) -> StagedCase:
+        row = self._storable(name=case.name, input=case.input, expected=case.expected)
         row["name"] = row["name"] or _name_from(row["input"])
+        row |= labels.cells
         row["key"] = keys.short_key(*identity)
         content = [cell or "" for cell in row.values()]
         row["version"] = keys.short_key(*content)
         row["input_key"] = keys.short_key(case.input) if case.input else None
-        (row["id"],) = self._ids("cases", 1)
+        row["id"] = len(self.case_rows) + 1
         self.case_rows.append(row)
         return StagedCase(
             row["id"],
             row["key"],
             row["input_key"],
             row["version"],
-            frozenset(leaves(case.metadata or {})),
+            labels.metadata_keys,
             self.attachments.keys_in("".join(content)) if self.attachments.files else set(),
         )
+
+    def _storable(self, **cells: str | None) -> dict[str, Any]:
+        return {name: cell and self.attachments.storable(cell) for name, cell in cells.items()}
 
     def _passage_keys(self, retrieved: Sequence[str]) -> str | None:
         memo = tuple(retrieved)

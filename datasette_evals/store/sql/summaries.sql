@@ -68,8 +68,9 @@ from (
       min(judge_model) || ', ' || max(judge_model)) as judge_model
   from scores
   cross join results on results.id = scores.result_id
-  group by run_id, variant, provider, metric
-);
+  group by metric, run_id, variant, provider  -- Sorts fastest with the most varied key first.
+)
+order by run_id, variant, provider, metric;
 
 -- name: groups
 with by_case as (
