@@ -2,9 +2,9 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from ..sqlfiles import statements
 from .runs import Run
@@ -29,8 +29,9 @@ class Folded:
     case_id: int
     input_key: str | None
     marked_flaky: bool
-    statuses: list[str]
-    result_ids: list[int]
+    # Tuples, which the garbage collector soon leaves alone: a run can have 100,000 cases.
+    statuses: tuple[str, ...]
+    result_ids: tuple[int, ...]
     status: str
 
     @property
@@ -98,19 +99,23 @@ def folded_cases(conn: sqlite3.Connection, run: Run, unlike: Run | None = None) 
         arguments |= {"other": unlike.id, "other_variant": unlike.only_variant}
     cursor = conn.cursor()
     cursor.row_factory = None
+    return fold_results(cursor.execute(sql, arguments))
+
+
+def fold_results(rows: Iterable[Sequence[Any]]) -> list[Folded]:
+    """The rows are of one run, with the columns of `results` in pairing.sql."""
     cases: dict[tuple[str, str | None], Folded] = {}
     repeated = []
-    rows = cursor.execute(sql, arguments)
     for key, variant, case_id, input_key, flaky, status, result_id in rows:
         if case := cases.get((key, variant)):
             if len(case.statuses) == 1:
                 repeated.append(case)
-            case.statuses.append(status)
-            case.result_ids.append(result_id)
+            case.statuses += (status,)
+            case.result_ids += (result_id,)
             case.marked_flaky |= flaky
         else:
             cases[key, variant] = Folded(
-                key, variant, case_id, input_key, flaky, [status], [result_id], status
+                key, variant, case_id, input_key, flaky, (status,), (result_id,), status
             )
     for case in repeated:
         case.status = fold(case.statuses)

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from sqlite3 import Connection
 
 from ...analysis.baseline import choose_baseline
 from ...analysis.comparison import Comparison
-from ...analysis.pairing import Folded, fold
+from ...analysis.pairing import Folded, fold_results
 from ...analysis.runs import Run
 from ...analysis.selection import RunPair
 from ...sqlfiles import statements
@@ -14,6 +15,7 @@ from .filters import Filter
 from .rows import Row, grouped, rows, rows_for
 
 _SQL = statements(__file__, "sql/summaries.sql")
+_FOLDED_COLUMNS = attrgetter("key", "variant", "case_id", "input_key", "flaky", "status", "id")
 
 QUICK_TO_PAIR = 50_000  # Results. A page that is not about comparing pairs no more than these.
 
@@ -33,17 +35,8 @@ def metric_totals(conn: Connection, run_ids: Iterable[int], variants: Filter) ->
 
 def folded(repeats: Sequence[Row]) -> Folded:
     """One case on one variant in one run, from rows that are in the order of their repeats."""
-    first, statuses = repeats[0], [repeat.status for repeat in repeats]
-    return Folded(
-        case_key=first.key,
-        variant=first.variant,
-        case_id=first.case_id,
-        input_key=first.input_key,
-        marked_flaky=any(repeat.flaky for repeat in repeats),
-        statuses=statuses,
-        result_ids=[repeat.id for repeat in repeats],
-        status=fold(statuses),
-    )
+    (case,) = fold_results(map(_FOLDED_COLUMNS, repeats))
+    return case
 
 
 def results_of_cases(conn: Connection, run: Run, case_keys: Iterable[str]) -> list[Row]:
