@@ -23,7 +23,8 @@ _PORTABLE_NAME = re.compile(
     r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$)|index\.html$)[a-z0-9~-][\w~.+-]{0,200}(?<![.~])",
     re.IGNORECASE | re.ASCII,
 )
-_TAG = re.compile(r"<[a-zA-Z][^<>]*>")
+_LINKING_TAG = re.compile(r"<[a-zA-Z][^<>]*?(?:href|src|action)=[^<>]*>")
+_PLAIN_LINK = re.compile(r"(/[\w~-]+)+(\?[\w%=&.~-]+)?", re.ASCII)
 _IMAGE = re.compile(r'<img\b|<link rel="icon"')
 _URL_ATTRIBUTE = re.compile(r"""(?<=\s)((?:xlink:)?href|src|action)=(["'])(.*?)\2""", re.DOTALL)
 
@@ -77,6 +78,8 @@ def way_to_root(address: str) -> str:
 
 def own_url(link: str, page_url: str) -> str | None:
     """The URL in the site that a link on a page leads to; None if it leads elsewhere."""
+    if _PLAIN_LINK.fullmatch(link):  # Most are, and resolving them is a tenth of a publish.
+        return link
     try:
         target = urljoin(ORIGIN + page_url, link)
     except ValueError:
@@ -97,4 +100,4 @@ def replace_links(page: str, page_url: str, replacement: Callable[[str, bool], s
         # With `download`, a browser would save the door, and not the file that the door fetches.
         return _URL_ATTRIBUTE.sub(in_attribute, tag[0]).replace(" download>", ">")
 
-    return _TAG.sub(in_tag, page)
+    return _LINKING_TAG.sub(in_tag, page)

@@ -39,6 +39,9 @@ class SiteFiles:
         self.write(address, packed)
         return address
 
+    def unpack(self, address: str) -> bytes:
+        return gzip.decompress((self._root / address).read_bytes())
+
     def pack_in_parts(self, path: Path, pool: Executor) -> list[Future[str]]:
         def pack_part(offset: int) -> str:
             with path.open("rb") as file:

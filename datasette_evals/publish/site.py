@@ -1,28 +1,23 @@
 """Publishes a database as a static site."""
 
-import asyncio
 import json
 from collections import defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from datasette.plugins import pm
-from packaging.utils import canonicalize_name
-
 from .. import links
-from ..errors import EvalsError, WrongUsage
+from ..errors import WrongUsage
 from ..sqlfiles import identifier, statements
 from ..store import database
-from . import addresses, configuration, folder, markup, packages, plan, runtime
+from . import addresses, configuration, folder, markup, packages, plan, ready_made, runtime
 from .contents import Choice, Contents, copy_public_runs
 from .files import PART_BYTES, SiteFiles
-from .viewer import Viewer
 
 _SQL = statements(__file__, "publish.sql")
+
+ReadyFiles = dict[str, dict[str, str]]  # By door, then by query string.
 
 
 @dataclass(frozen=True)
@@ -49,15 +44,15 @@ def publish(request: Request) -> Published:
     metadata = configuration.public_metadata(request.metadata, name, request.title)
     templates = configuration.templates(request.template_dir)
     runtime_files = runtime.checked_files(request.runtime) if request.runtime else None
-    with folder.replacing(output) as draft, _only_shipped_plugins():
+    with folder.replacing(output) as draft, ready_made.only_shipped_plugins():
         copy = draft.scratch / f"{name}.db"
         contents = copy_public_runs(request.source, copy, request.choice)
         description = _describe(copy, metadata, templates)
         files = SiteFiles(draft.site)
         runtime_url = files.write_runtime(runtime_files) if runtime_files else runtime.CDN_URL
-        ready_made = _write_site(files, copy, description, runtime_url)
+        pages = _write_site(files, copy, description, runtime_url)
         _write_left_out(files, description, contents.earlier_keys, output)
-    return Published(contents, list(templates), ready_made)
+    return Published(contents, list(templates), pages)
 
 
 def _check_places(request: Request, output: Path) -> None:
@@ -77,24 +72,6 @@ def _check_places(request: Request, output: Path) -> None:
             f"{output} is inside --template-dir, so the old site would be published as templates. "
             "Keep the templates in a folder of their own."
         )
-
-
-@contextmanager
-def _only_shipped_plugins() -> Iterator[None]:
-    """Other installed plugins do not run in the browser, so they must not draw pages here."""
-    shipped = packages.distributions()
-    others = {
-        pm.get_name(plugin): plugin
-        for plugin, distribution in pm.list_plugin_distinfo()
-        if canonicalize_name(distribution.project_name) not in shipped
-    }
-    for name in others:
-        pm.unregister(name=name)
-    try:
-        yield
-    finally:
-        for name, plugin in others.items():
-            pm.register(plugin, name)
 
 
 def _describe(copy: Path, metadata: dict[str, Any], templates: dict[str, str]) -> dict[str, Any]:
@@ -119,7 +96,12 @@ def _write_site(files: SiteFiles, copy: Path, description: dict[str, Any], runti
     with ThreadPoolExecutor(2) as pool:
         packed_packages = pool.submit(lambda: files.pack(packages.zipped()))
         packed_parts = files.pack_in_parts(copy, pool)
-        ready, door_pages = asyncio.run(_draw_ready_made(files, copy, description))
+        with database.reading(copy) as conn:
+            urls = plan.ready_made(conn, copy.stem)
+        pages = ready_made.draw(urls, description, copy.parent, files)
+    ready: ReadyFiles = defaultdict(dict)
+    for page in pages:
+        ready[page.door][page.query] = page.file
     parts = [part.result() for part in packed_parts]
     engine = {
         "runtime": {"url": runtime_url, "integrity": runtime.INTEGRITY},
@@ -136,38 +118,22 @@ def _write_site(files: SiteFiles, copy: Path, description: dict[str, Any], runti
     build = files.pack(json.dumps(engine).encode())
     files.write_manifest({"build": build, "ready": ready})
     files.write_assets()
+    _write_doors(files, description, ready, build)
+    return len(pages)
+
+
+def _write_doors(
+    files: SiteFiles, description: dict[str, Any], ready: ReadyFiles, build: str
+) -> None:
     title = description["metadata"].get("title") or description["name"]
     for door in map(addresses.door_of, description["doors"]):
-        if "" in ready.get(door, ()):
-            files.write_door(door, door_pages[door], build)
+        pages = ready.get(door, {})
+        file = pages.get("") or next(iter(pages.values()), None)
+        page = files.unpack(file).decode() if file else ""
+        if "" in pages:
+            files.write_door(door, page, build)
         else:
-            files.write_door(door, markup.blank_like(door_pages.get(door, ""), door, title))
-    return sum(map(len, ready.values()))
-
-
-async def _draw_ready_made(
-    files: SiteFiles, copy: Path, description: dict[str, Any]
-) -> tuple[dict[str, dict[str, str]], dict[str, str]]:
-    """Each page's file by door and query string, and one page a door, if possible the bare one."""
-    with database.reading(copy) as conn:
-        urls = plan.ready_made(conn, copy.stem)
-    ready: dict[str, dict[str, str]] = defaultdict(dict)
-    door_pages = {}
-    doors = frozenset(description["doors"])
-    with closing(Viewer(description, copy.parent)) as viewer:
-        for url in urls:
-            answer = await viewer.visit(address := addresses.to_address(url, doors))
-            if answer.status != 200:
-                raise EvalsError(
-                    f"{url} could not be drawn (status {answer.status}), so nothing was published. "
-                    "To see why, serve the database with the same metadata and templates, and "
-                    "open that page."
-                )
-            door, _, query = address.partition("?")
-            ready[door][query] = files.pack(answer.body)
-            if not query or door not in door_pages:
-                door_pages[door] = answer.body.decode()
-    return ready, door_pages
+            files.write_door(door, markup.blank_like(page, door, title))
 
 
 def _write_left_out(

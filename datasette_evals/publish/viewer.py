@@ -6,6 +6,7 @@ Publishing uses this to draw the ready-made pages, and the visitor's browser to 
 import base64
 import html
 import re
+import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -42,8 +43,9 @@ class Viewer:
     """`description` is JSON, and `folder` holds the database under the name that it gives."""
 
     def __init__(self, description: dict[str, Any], folder: Path) -> None:
+        self._templates = tempfile.TemporaryDirectory(dir=folder)
         for name, text in description["templates"].items():
-            path = folder / "templates" / name
+            path = Path(self._templates.name, name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode())
         name = description["name"]
@@ -52,7 +54,7 @@ class Viewer:
             immutables=[str(folder / f"{name}.db")],
             inspect_data={name: description["inspected"]},
             metadata=description["metadata"],
-            template_dir=str(folder / "templates"),
+            template_dir=self._templates.name,
             settings=_SETTINGS,
         )
         self._database = datasette.get_database(name)
@@ -64,6 +66,7 @@ class Viewer:
 
     def close(self) -> None:
         self._database.close()
+        self._templates.cleanup()
 
     async def fetch(self, address: str, root: str) -> Answer:
         """What a script on a page gets. `root` is the site's URL."""

@@ -196,6 +196,20 @@ def test_a_plugin_that_does_not_ship_draws_nothing(small_db, site, monkeypatch):
         pm.unregister(name="stranger")
 
 
+def test_several_processes_draw_the_site_that_one_does(small_db, site, tmp_path, monkeypatch):
+    options = ["-m", ROOT / "metadata.yaml", "--template-dir", ROOT / "templates"]
+    alone = ready_made(published(small_db, tmp_path / "alone", *options))
+    monkeypatch.setattr("datasette_evals.publish.ready_made.PAGES_A_PROCESS", 1)
+    monkeypatch.setattr("os.cpu_count", lambda: 3)
+
+    together = ready_made(published(small_db, site, *options))
+
+    def untimed(pages):
+        return {address: re.sub(r"took [\d.]+ms", "", page) for address, page in pages.items()}
+
+    assert untimed(together) == untimed(alone)
+
+
 def test_a_republish_keeps_the_packages_at_their_address(small_db, site):
     before = build_of(published(small_db, site))
     after = build_of(published(small_db, site, "--last", 1))

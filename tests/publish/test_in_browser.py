@@ -224,6 +224,20 @@ def test_without_its_runtime_the_site_says_so_and_ready_made_pages_work(
     console_errors[:] = [error for error in console_errors if "pyodide" not in error]
 
 
+def test_datasette_starts_while_a_search_is_being_typed(host, page):
+    pyodide = pyodide_folder()
+    keep_to(page, host.url, cdn=lambda name: (pyodide / name).read_bytes())
+    page.goto(f"{host.url}/results/-/evals/", wait_until="networkidle")
+    assert page.workers == []
+
+    with page.expect_worker() as started:
+        page.type("[type=search]", "pelican")
+    page.keyboard.press("Enter")
+
+    page.wait_for_selector("mark >> text=pelican", timeout=START_MS)
+    assert page.workers == [started.value]
+
+
 def test_a_returning_visitor_sees_the_new_data(host, page, tmp_path):
     site, url = host.folder / "again", f"{host.team}/again"
     # Routing would switch the cache off, so this site is kept from other hosts by its own runtime.

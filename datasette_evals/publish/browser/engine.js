@@ -4,11 +4,14 @@ const pending = new Map();
 let worker, workerBuild;
 let lastId = 0;
 
+export function prepare(root, build) {
+  if (build === workerBuild) return;
+  stop("The site was published again in the meantime.");
+  begin(root, build);
+}
+
 export function ask(root, build, method, address, onProgress) {
-  if (build !== workerBuild) {
-    stop("The site was published again in the meantime.");
-    begin(root, build);
-  }
+  prepare(root, build);
   return new Promise((resolve, reject) => {
     pending.set(++lastId, { resolve, reject, onProgress });
     worker.postMessage({ id: lastId, method, address });

@@ -43,6 +43,13 @@ function isPage(url) {
 function listenToWindow() {
   addEventListener("popstate", onPopState, { capture: true });
   addEventListener("submit", onSubmit);
+  addEventListener("input", onInput);
+}
+
+// A search always needs Datasette, so that starts while the visitor is still typing.
+async function onInput({ target }) {
+  if (target.type !== "search" || !manifest) return;
+  (await import("./engine.js")).prepare(root, manifest.build);
 }
 
 // Ahead of `onNavigate`: Chromium goes on reporting a form's navigation after that has cancelled it.
