@@ -8,10 +8,11 @@ from .model import Json
 _ABSOLUTE = re.compile(r"(file://)?(/|[A-Za-z]:/)")
 _FOLDER = r"""[^\s/\\'"()<>|:*?]+"""
 _ROOTS = "root|tmp|var|opt|usr|mnt|srv|private|nix|workspaces?|builds|github|__w|Volumes|kaggle"
-_SUFFIXES = "py|ipynb|[mc]?js|tsx?|ya?ml|toml|jsonl?|csv|txt|db|parquet|gguf|safetensors|bin|pt"
+_SUFFIXES = "py|ipynb|[mc]?js|tsx?|sh|ya?ml|toml|jsonl?|csv|txt|db|parquet|gguf|safetensors|bin|pt"
 # The folders of a local path, up to its last name. "/v1/chat/completions" is not one.
+# A path may follow `python:`, `vllm/`, `sqlite:///` or an escaped line end, but not `https:/`.
 _LOCAL_FOLDERS = re.compile(
-    rf"""(?<![\w.~/\\:…-])(?:
+    rf"""(?=/|file:|.:)(?:(?<![\w.~/\\…-])|(?<=[\w/]/)|(?<=\\n))(?:
         (?:file://)?/?[A-Za-z]:[\\/]+(?:[^/\\'"<>|:*?\n]+[\\/]+)+
       | file:///(?:{_FOLDER}/)+
       | /(?:home|Users)/(?:[^/\n'":]+/(?:{_FOLDER}/)*|{_FOLDER})
@@ -20,19 +21,33 @@ _LOCAL_FOLDERS = re.compile(
     )""",
     re.VERBOSE,
 )
+_PROVIDER_AND_PATH = re.compile(r"([\w-]+/)?((?:file://)?(?:/|[A-Za-z]:[/\\]).*)", re.DOTALL)
 # A name that may be a secret's, such as `openai_key` or `answer_key`, and one that surely is.
 _SUSPECT_NAME = re.compile(
-    r"(?i)secret|passw|credential|api.?key|authoriz|bearer|cookie|(^|[_-])(key|token|auth|pat|dsn)$"
-    r"|(?-i:[a-z](Key|Token)$)"
+    r"(?i)secret|passw|credential|api.?key|authoriz|bearer|cookie"
+    r"|(^|[ _-])(key|token|auth|pat|dsn)$|(?-i:[a-z](Key|Token)$)"
 )
 _SECRET_NAME = re.compile(
-    r"(?i)(api.?key|secret(.?access)?(.?key)?|password|passwd|authorization|credentials?"
+    r"(?i)(api.?keys?|secret(.?access)?(.?key)?|password|passwd|authorization|credentials?"
+    r"|^(set-)?cookie"
     r"|private.?key|(access|auth|api|bearer|hf|refresh|session).?token)$"
 )
-_TOKEN = re.compile(r"(?=\D*\d)[\w./+=:-]{16,}", re.ASCII)
+_SHORTEST_TOKEN = 16
+_TOKEN = re.compile(rf"(?=\D*\d)[\w./+=:-]{{{_SHORTEST_TOKEN},}}", re.ASCII)
 _ASSIGNED_SECRET = re.compile(
     r"(?i)((?:api.?key|[?&_-]key|token|passw(?:or)?d|secret|sig)=)[^&;\s]+"
 )
+_KEY_PREFIXES = ("sk-", "AIza", "AKIA", "ghp_", "ghs_", "github_pat_", "gsk_", "hf_", "xoxb-")
+# A key that shows its issuer, or a token after `api_key": "`, `--token `, `?key=` or `Bearer `.
+_EVIDENT_SECRET = re.compile(
+    rf"""\b(?:{"|".join(_KEY_PREFIXES)})(?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{{{_SHORTEST_TOKEN}}})[\w-]+
+      | (?i:((?:api.?key|[?&-]key|token|password|secret|bearer|authorization)
+            (?:["']?\s?[:=]\s?["']?|\ )(?:basic\ )?)
+          (?=[\w./+-]*\d)[\w./+-]{{{_SHORTEST_TOKEN},}}=*)""",
+    re.VERBOSE | re.ASCII,
+)
+_SECRET_HINTS: tuple[str, ...] = ("key", "token", "passw", "secret", "bearer", "authoriz")
+_SECRET_HINTS += tuple(prefix.lower() for prefix in _KEY_PREFIXES)
 _URL = re.compile(r"\b([a-z][a-z0-9+]{1,15}://)(?:[^/\s]*@)?([^?#\s]*)(\S*)")
 
 
@@ -57,8 +72,9 @@ def relative_path(path: str | None) -> str | None:
 
 def publishable_name(name: str) -> str:
     """A suite, model or variant. Two checkpoints often differ only in their last folder."""
-    is_path = _ABSOLUTE.match(name.replace("\\", "/"))
-    return (relative_path(name) if is_path else without_local_paths(name)) or name
+    if local := _PROVIDER_AND_PATH.fullmatch(name):
+        return f"{local[1] or ''}{relative_path(local[2])}" or name
+    return without_local_paths(name) or name
 
 
 @lru_cache(maxsize=4096)
@@ -68,12 +84,32 @@ def may_be_secret(name: str) -> bool:
 
 
 def without_credentials(address: str) -> str:
-    """Drops the user, the password and the query from any URL."""
-    return _URL.sub(r"\1\2", address)
+    """Drops the user, the password and the query from any URL, and a key from any command."""
+    return without_secrets(_URL.sub(r"\1\2", address))
+
+
+def without_secrets(text: str) -> str:
+    """Redacts only what is surely a credential, so that it suits text that names a case."""
+    # The pattern is slow, and most text has no hint or no word as long as a token.
+    if (
+        len(text) > _SHORTEST_TOKEN
+        and any(map(text.lower().__contains__, _SECRET_HINTS))
+        and max(map(len, text.split())) >= _SHORTEST_TOKEN
+    ):
+        return _EVIDENT_SECRET.sub(r"\1[redacted]", text)
+    return text
+
+
+def variable_line(name: str, value: str) -> str:
+    """`name: value`, less a key that was passed as a variable. A `card_token` is test data."""
+    if not may_be_secret(name):
+        return f"{name}: {value}"
+    is_key = _SECRET_NAME.search(name) and _TOKEN.fullmatch(value)
+    return f"{name}: {'[redacted]' if is_key else without_secrets(value)}"
 
 
 def publishable(value: Json) -> Json:
-    """Parameters or metadata that a user chose to record, less local paths and evident secrets."""
+    """Parameters, metadata or an error's text, less local paths and evident secrets."""
     if isinstance(value, dict):
         return {
             key: "[redacted]" if _is_secret(key, item) else publishable(item)
@@ -83,12 +119,13 @@ def publishable(value: Json) -> Json:
         return [publishable(item) for item in value]
     if not isinstance(value, str):
         return value
+    value = without_secrets(value)
     if "=" in value:
         value = _ASSIGNED_SECRET.sub(r"\1[redacted]", value)
     return without_local_paths(_URL.sub(r"\1\2\3", value) if "@" in value else value)
 
 
 def _is_secret(name: str, value: Json) -> bool:
-    if not value or not isinstance(value, str | dict) or not may_be_secret(name):
+    if not value or not isinstance(value, str | dict | list) or not may_be_secret(name):
         return False
     return bool(_SECRET_NAME.search(name) or (isinstance(value, str) and _TOKEN.fullmatch(value)))

@@ -240,3 +240,32 @@ def test_a_script_that_crashed_gives_an_error_without_its_local_path(tmp_path, d
     (score,) = query(imported(db, save(tmp_path / "row.json", row)), "select * from scores")
     assert picked(score, "value", "passed", "reason") == (None, 0, None)
     assert score["error"].endswith("at …/check.js:1")
+
+
+def test_a_script_as_provider_or_grader_shows_no_folder_and_no_key(tmp_path, db):
+    output = load(MIXED) | {"config": {"derivedMetrics": [{"name": "tone"}]}}
+    for row in output["results"]["results"]:
+        row["provider"] = {"id": f"exec: /home/ana/run.sh --api-key {SECRET}-1"}
+        for check in (row.get("gradingResult") or {}).get("componentResults") or ():
+            check.get("assertion", {})["provider"] = "python:/home/ana/grader.py"
+    stored = imported(db, save(tmp_path / "run.json", output)).read_bytes()
+    assert b"/home/ana" not in stored and SECRET.encode() not in stored
+    assert "python:…/grader.py" in column(db, "select judge_model from scores")
+    assert "derivedMetrics" in value(db, "select details from runs")
+
+
+def test_a_key_among_the_variables(tmp_path, db):
+    row, digits = json.loads(LINES[0]), "0123456789abcdef"
+    row["testCase"]["vars"] = {
+        "apiKey": digits,
+        "auth_token": "[REDACTED]",
+        "card_token": digits,
+        "openai_key": f"sk-{digits}",
+    }
+    imported(db, save(tmp_path / "row.json", row))
+    assert value(db, "select input from cases").splitlines() == [
+        "apiKey: [redacted]",
+        "auth_token: [REDACTED]",
+        f"card_token: {digits}",
+        "openai_key: [redacted]",
+    ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...model import Json, JsonObject, Run
+from ...privacy import publishable_name
 from ..limits import check_version
 from ..settings import plain_arguments, sampling
 from ..source import Source
@@ -79,8 +80,7 @@ def _json_run(document: JsonObject) -> Run:
         {
             "promptfooVersion": about.get("promptfooVersion"),
             "derivedMetrics": _derived(config, prompts, variants),
-        },
-        (),
+        }
     )
     return run
 
@@ -96,7 +96,9 @@ def _tests_by_input(table: JsonObject) -> dict[str | None, JsonObject]:
 
 
 def _templates(prompts: list[Json], variants: dict[Column, Variant]) -> dict[str, str] | None:
-    names = {column.prompt_label: variant.prompt for column, variant in variants.items()}
+    names = {
+        column.prompt_label: publishable_name(each.prompt) for column, each in variants.items()
+    }
     return {
         names[label]: text(prompt.get("raw") if isinstance(prompt, dict) else prompt) or ""
         for prompt in prompts
@@ -110,7 +112,9 @@ def _derived(
     """Metrics that promptfoo computes for a whole variant, and for no single result."""
     metrics = [metric["name"] for metric in config.get("derivedMetrics") or ()]
     return {
-        variant.name or variant.prompt: named(totals.get("namedScores") or {}, metrics)
+        publishable_name(variant.name or variant.prompt): named(
+            totals.get("namedScores") or {}, metrics
+        )
         for column, variant in variants.items()
         if metrics and column.position is not None and column.position < len(prompts)
         if (totals := prompts[column.position].get("metrics"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...model import Json, JsonObject, Score
-from ...privacy import without_credentials
+from ...privacy import publishable_name, without_credentials
 from ..values import flag, number, score_value, text
 
 # Their `threshold` is a limit in its own unit, not a mark that the score must reach.
@@ -79,4 +79,4 @@ def _grader(provider: Json) -> str | None:
     name = provider.get("id") if isinstance(provider, dict) else provider
     if not isinstance(name, str) or name.startswith("file:"):
         return None
-    return without_credentials(name)
+    return publishable_name(without_credentials(name))

@@ -1,7 +1,7 @@
 """One promptfoo result. Provider settings recur inside it, so only named fields are copied."""
 
 from ...model import Case, JsonObject, Result, Status
-from ...privacy import may_be_secret
+from ...privacy import may_be_secret, variable_line
 from ..values import count, number, scaled, text, texts, verdict
 from . import assertions
 
@@ -29,7 +29,7 @@ def result_of(row: JsonObject, case: Case) -> Result:
         status=status,
         output=text(response.get("output")),
         repeat=None if repeat is None else repeat + 1,
-        prompt=None if prompt == case.input else prompt,
+        prompt=None if prompt == case.input else prompt or None,  # "" if the provider threw.
         error=text(get("error") or response.get("error")) if status == "errored" else None,
         latency_s=scaled(get("latencyMs"), 1000) or None,
         cost_usd=number(get("cost")) or number(response.get("cost")),
@@ -70,7 +70,7 @@ def input_of(variables: JsonObject | None) -> str | None:
     given = [item for item in (variables or {}).items() if not item[0].startswith(_RUNTIME_VARS)]
     if len(given) == 1:
         return text(given[0][1])
-    return "\n".join(f"{name}: {text(value)}" for name, value in sorted(given)) or None
+    return "\n".join(variable_line(name, str(text(value))) for name, value in sorted(given)) or None
 
 
 def rendered_prompt(row: JsonObject) -> str | None:
