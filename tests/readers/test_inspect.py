@@ -1,10 +1,20 @@
 import copy
 import json
 import zipfile
+from itertools import product
 
 import pytest
 
-from tests.readers.support import SECRET, load, picked, rejection, result_named, save, scores_of
+from tests.readers.support import (
+    SECRET,
+    load,
+    picked,
+    rejection,
+    result_named,
+    save,
+    scores_of,
+    write,
+)
 from tests.support import MORE, column, imported, query, run_import, value
 
 FEATURES = MORE / "inspect/features"
@@ -22,6 +32,12 @@ def log_with(*values):
     return log
 
 
+def judged_log():
+    """A log, and its sample on which the model used 54 input tokens and the judge 425."""
+    log = load(FEATURES / "multi-scorer.json")
+    return log, next(sample for sample in log["samples"] if sample["id"] == "rust")
+
+
 def archive(path, log, names):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as file:
         for name, sample in zip(names, log.pop("samples"), strict=True):
@@ -36,6 +52,9 @@ def archive(path, log, names):
         (["C", "I", "P", "N"], "passed failed failed failed", [1, 0, 0.5, 0]),
         ([True, False], "passed failed", [1, 0]),
         (["A", "C", "E"], "unscored unscored unscored", [None, None, None]),
+        (["C", "I", 0.0, 1, 0.25], "passed failed failed passed failed", [1, 0, 0, 1, 0.25]),
+        (["C", 7], "unscored unscored", [None, 7]),
+        (["Yes", "no", "True", "false"], "unscored " * 4, [1, 0, 1, 0]),
         (["C", NAN], "passed unscored", [1, None]),
         ([1, 0, 1.0], "unscored unscored unscored", [1, 0, 1]),
         (["algebra", [True, False]], "unscored unscored", [None, None]),
@@ -87,8 +106,7 @@ def test_several_scorers_and_a_judge(db):
 
 
 def test_a_model_that_judges_itself_has_its_spend_split(tmp_path, db):
-    log = json.loads((FEATURES / "multi-scorer.json").read_text(encoding="utf-8"))
-    (rust,) = (sample for sample in log["samples"] if sample["id"] == "rust")
+    log, rust = judged_log()
     rust["model_usage"] = {"acme/tutor-small": {"input_tokens": 54 + 425, "total_cost": 0.75}}
     _, judge = (event for event in rust["events"] if event["event"] == "model")
     judge["model"], judge["output"]["usage"]["total_cost"] = "acme/tutor-small", 0.5
@@ -209,3 +227,62 @@ def test_only_plain_task_arguments_and_sampling_settings_are_parameters(tmp_path
         "max_tokens": 256,
         "index": "postgres://db.example/docs",
     }
+
+
+def test_a_judge_that_rescoring_overwrote_is_not_the_application(tmp_path, db):
+    log, rust = judged_log()
+    rust["model_usage"]["acme/first-judge"] = {"input_tokens": 1000}
+    for event in rust["events"]:
+        if event.get("type") == "scorer":
+            event["timestamp"] = "2030-01-01T00:00:00+00:00"
+    imported(db, save(tmp_path / "log.json", log))
+    assert result_named(db, "rust")["input_tokens"] == 54
+
+
+def test_latency_leaves_out_a_slow_scorer_that_calls_no_model(tmp_path, db):
+    log = log_with({})
+    solvers = {"id": "s", "type": "solvers", "name": "solvers"}
+    log["samples"][0] |= {
+        "total_time": 62,
+        "events": [
+            {"event": "span_begin", "timestamp": "2026-01-01T00:00:00+00:00", **solvers},
+            {"event": "span_end", "timestamp": "2026-01-01T00:00:02+00:00", "id": "s"},
+        ],
+    }
+    imported(db, save(tmp_path / "log.json", log))
+    assert picked(result_named(db, "s0"), "latency_s", "duration_s") == (2, 62)
+
+
+def test_numbered_samples_that_read_alike_are_not_repeats(tmp_path, db):
+    log = log_with({}, {}, {}, {})
+    log["eval"]["dataset"]["samples"] = 2
+    for sample, (number, epoch) in zip(log["samples"], product([1, 2], [1, 2]), strict=True):
+        sample |= {"id": number, "epoch": epoch, "metadata": {"repository": number}}
+    imported(db, save(tmp_path / "log.json", log))
+    assert value(db, "select count(distinct key) from cases") == 2
+    assert column(db, "select repeat from results order by id") == [1, 2, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("header", "complete"),
+    [
+        ({"results": {"total_samples": 5, "logged_samples": 1}}, 0),
+        ({"results": {"total_samples": 1, "logged_samples": 1}}, 1),
+        ({"invalidated": True}, 0),
+    ],
+    ids=str,
+)
+def test_a_drained_or_invalidated_log_is_partial(header, complete, tmp_path, db):
+    imported(db, save(tmp_path / "log.json", log_with({}) | header))
+    assert value(db, "select complete from runs") == complete
+
+
+def test_tags_that_were_edited_after_the_run(tmp_path, db):
+    imported(db, save(tmp_path / "log.json", log_with({}) | {"tags": ["reviewed"]}))
+    assert json.loads(value(db, "select details from runs"))["tags"] == ["reviewed"]
+
+
+def test_a_local_checkpoint_shows_no_home_folder(tmp_path, db):
+    written = json.dumps(judged_log()[0]).replace('"acme/', '"vllm//home/ana/runs/')
+    assert b"/home/ana" not in imported(db, write(tmp_path / "log.json", written)).read_bytes()
+    assert value(db, "select model from runs") == "vllm/runs/tutor-small"

@@ -75,7 +75,7 @@ def _run(header: JsonObject, samples: Iterable[JsonObject], source: Source) -> R
         fullness=int(header.get("status", "started") != "started"),
         command=text(spec.get("run_id")),
         started_at=moment(spec["created"]),
-        complete=header.get("status") == "success",
+        complete=_is_complete(header),
         duration_s=(end - start).total_seconds() if start and end else None,
         git_commit=text((spec.get("revision") or {}).get("commit")),
         params=sampling(spec.get("model_generate_config"))
@@ -96,10 +96,26 @@ def _results(header: JsonObject, samples: Iterable[JsonObject]) -> list[Result]:
     if all(
         type(sample_id) is int and 1 <= sample_id <= dataset_size for sample_id, _ in identified
     ):
-        for each in results:
-            each.case.name = None
+        _drop_positions(results)
     settle_verdicts(results)
     return results
+
+
+def _drop_positions(results: list[Result]) -> None:
+    """A sample that reads like an earlier one differs in its files or metadata: it keeps its id."""
+    first_ids: dict[str, str | None] = {}
+    for case in (each.case for each in results):
+        asked = repr((case.input, case.expected, case.details))
+        if first_ids.setdefault(asked, case.name) == case.name:
+            case.name = None
+
+
+def _is_complete(header: JsonObject) -> bool:
+    """A task that was drained, or whose samples were invalidated, still says `success`."""
+    totals = header.get("results") or {}
+    logged = count(totals.get("logged_samples"))
+    drained = logged is not None and logged < (count(totals.get("total_samples")) or 0)
+    return header.get("status") == "success" and not drained and not header.get("invalidated")
 
 
 def _derived_id(spec: JsonObject) -> str:
@@ -119,8 +135,9 @@ def _details(header: JsonObject) -> JsonObject | None:
             "status": header.get("status"),
             "error": error_text(header.get("error")),
             "task_version": spec.get("task_version"),
-            "tags": spec.get("tags"),
-            "metadata": plain_arguments(spec.get("metadata")),
+            # The header's own tags and metadata have the edits that were made after the run.
+            "tags": header.get("tags", spec.get("tags")),
+            "metadata": plain_arguments(header.get("metadata", spec.get("metadata"))),
             "dataset": named(spec.get("dataset") or {}, ("name", "samples")),
             "solvers": [
                 step.get("solver") for step in (header.get("plan") or {}).get("steps") or ()

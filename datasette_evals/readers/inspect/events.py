@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from ...model import JsonObject, Span
+from ...privacy import publishable_name
 from ..values import count, moment, number, text, total
 from .content import content_text, error_text, output_text, resolved
 
@@ -43,6 +44,23 @@ class Trace:
             (scorer, call) for call, scorer in self.calls if scorer and call["event"] == "model"
         ]
 
+    def solver_calls(self) -> list[JsonObject]:
+        return [call for call, scorer in self.calls if not scorer and call["event"] == "model"]
+
+    def solving_time(self) -> float | None:
+        """The seconds from the first solver's start to the last one's end."""
+        for span_id, begin in self._begun.items():
+            if begin.get("type") == "solvers" and span_id in self._ended:
+                end = moment(self._ended[span_id].get("timestamp"))
+                return _timed(Span(span_id), None, begin, end).duration_s
+        return None
+
+    def is_scored_after(self, end: datetime | None) -> bool:
+        """Whether `inspect score` has been at the sample since it ended."""
+        scorers = (begin for begin in self._begun.values() if begin.get("type") == "scorer")
+        starts = filter(None, (moment(begin.get("timestamp")) for begin in scorers))
+        return end is not None and any(start > end for start in starts)
+
     def spans(self) -> list[Span]:
         """Nothing for a sample that is one call of a model, which its result already shows."""
         if len(self.calls) < 2:
@@ -82,12 +100,18 @@ class Trace:
             return span
         usage = usage_of(call)
         span.type = "llm"
-        span.name = span.model = text(call.get("model"))
+        span.name = span.model = model_of(call)
         span.output = output_text(resolved(call.get("output") or {}, self._attachments))
         span.input_tokens = input_tokens(usage)
         span.output_tokens = count(usage.get("output_tokens"))
         span.cost_usd = number(usage.get("total_cost"))
         return span
+
+
+def model_of(call: JsonObject) -> str | None:
+    """A local checkpoint is named by its path."""
+    name = text(call.get("model"))
+    return name and publishable_name(name)
 
 
 def usage_of(call: JsonObject) -> JsonObject:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from ...model import Case, JsonObject, Result
-from ..values import count, mapping, named, number, text, texts, total
+from ..values import count, mapping, moment, named, number, text, texts, total
 from .content import error_text, input_text, output_text, resolved, turns
 from .events import Trace, input_tokens, usage_of
 from .scores import scores
 
-_DETAILS = ("limit", "working_time", "model_fallbacks")
+_DETAILS = ("limit", "working_time", "model_fallbacks", "invalidation")
 
 
 def result(sample: JsonObject, header: JsonObject) -> Result:
@@ -30,8 +30,13 @@ def result(sample: JsonObject, header: JsonObject) -> Result:
     # Without events, nothing tells a judge from another model that the solver called.
     spent = list(by_model.values()) if events else [by_model.get(model) or {}]
     judged = [usage_of(call) for _, call in judge_calls]
-    duration = number(sample.get("total_time"))
-    judging = total(number(call.get("working_time")) for _, call in judge_calls)
+    if trace.is_scored_after(moment(sample.get("completed_at"))):
+        # The totals still count the judges whose events were overwritten.
+        spent, judged = list(map(usage_of, trace.solver_calls())), []
+    duration, latency = number(sample.get("total_time")), trace.solving_time()
+    if latency is None:
+        judging = total(number(call.get("working_time")) for _, call in judge_calls)
+        latency = duration and max(duration - (judging or 0), 0)
 
     def own_share(amount: Callable[[JsonObject], float | None]) -> float | None:
         everything, judges = total(map(amount, spent)), total(map(amount, judged))
@@ -55,7 +60,7 @@ def result(sample: JsonObject, header: JsonObject) -> Result:
         prompt=conversation[0].content if lone and conversation[0].content != question else None,
         tool_calls=[call for turn in conversation for call in turn.tool_calls or ()] or None,
         error=error_text(sample.get("error")),
-        latency_s=duration and max(duration - (judging or 0), 0),
+        latency_s=latency,
         duration_s=duration,
         cost_usd=own_share(lambda usage: number(usage.get("total_cost"))),
         input_tokens=count(own_share(input_tokens)),

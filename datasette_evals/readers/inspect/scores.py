@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from ...model import Json, JsonObject, Result, Score
 from ..values import flag, mapping, number, rest, score_value, text, total
-from .events import usage_of
+from .events import model_of, usage_of
 
 # Correct, incorrect, partial and no answer, with the weights that Inspect's accuracy gives them.
 _LETTERS = {"C": 1.0, "I": 0.0, "P": 0.5, "N": 0.0}
+# Inspect's metrics count these too, but "yes" may answer "is it toxic?", so they are no verdicts.
+_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _NOT_SCORED = "NaN"  # What a scorer gives for a sample that it could not judge.
 
 
@@ -24,13 +26,15 @@ def scores(given: JsonObject, judge_calls: list[tuple[str, JsonObject]]) -> Iter
         for metric, written in _members(scorer, entry.get("value")):
             passed = flag(written)
             value, raw_value = score_value(written)
+            if type(written) is str and value is None:
+                value = _WORDS.get(written.lower())
             yield Score(
                 metric=metric,
                 value=value if passed is None else float(passed),
                 raw_value=raw_value,
                 passed=passed,
                 reason=text(entry.get("explanation")),
-                judge_model=text(calls[0].get("model")) if calls else None,
+                judge_model=model_of(calls[0]) if calls else None,
                 judge_cost_usd=cost,
                 details=details,
             )
@@ -46,15 +50,14 @@ def _members(scorer: str, value: Json) -> list[tuple[str, Json]]:
 def settle_verdicts(results: list[Result]) -> None:
     """Reads letters, which takes the whole run: C is no verdict among grades A to E."""
     every_score = [score for result in results for score in result.scores]
-    not_letters = {
-        score.metric
-        for score in every_score
-        if score.passed is None and score.raw_value not in _LETTERS and not _is_missing(score)
-    }
+    not_letters = {score.metric for score in every_score if not _suits_verdicts(score)}
     for score in every_score:
         if score.raw_value in _LETTERS and score.metric not in not_letters:
             score.value, score.passed = _LETTERS[score.raw_value], score.raw_value == "C"
     deciding = {score.metric for score in every_score if score.passed is not None}
+    for score in every_score:  # Among verdicts, 0 is as wrong as I, and 0.5 as partial as P.
+        if score.metric in deciding and score.metric not in not_letters and score.value is not None:
+            score.passed = score.value == 1
     for result in results:
         verdicts = {
             score.passed
@@ -65,6 +68,12 @@ def settle_verdicts(results: list[Result]) -> None:
             result.status = "failed"
         elif result.status != "errored" and verdicts == {True}:
             result.status = "passed"
+
+
+def _suits_verdicts(score: Score) -> bool:
+    if score.value is None:
+        return score.raw_value in _LETTERS or _is_missing(score)
+    return 0 <= score.value <= 1
 
 
 def _is_missing(score: Score) -> bool:
