@@ -146,3 +146,41 @@ def test_the_documented_schema(db):
         ("percent", "What is 15% of 80?", "15", "quiz-v1"),
     ]
     assert value(db, "select sum(cost_usd) from runs") == pytest.approx(0.0013 + 0.0012)
+
+
+def judged(tmp_path, db, **fields):
+    """Imports the first report with a conversation that the LLM judge failed in some way."""
+    report = load(FIRST)
+    execution = report["execution_runs"][0]
+    execution["overall_success"] = False
+    (judge,) = (e for e in execution["evaluator_results"] if e["evaluator_type"] == "llmjudge")
+    judge |= {"passed": False, **fields}
+    imported(db, save(tmp_path / "report.json", report))
+    name = "flight_changes/change_date"
+    return result_named(db, name), scores_of(db, name)["LLMJudgeEvaluator"]
+
+
+def test_a_judge_that_was_not_reached_gives_an_error_and_no_score(tmp_path, db):
+    turns = [{"score": 5, "llm_response": {"reasoning": "Good."}}, {"score": 0, "error": "429"}]
+    result, score = judged(tmp_path, db, score=(2.5 - 1) / 4, details={"invocation_results": turns})
+    assert result["status"] == "errored"
+    assert picked(score, "value", "error") == (None, "Turn 1: Good.\nTurn 2: The judge failed: 429")
+
+
+def test_the_judges_threshold_is_on_the_scale_of_its_score(tmp_path, db):
+    details = {"mismatch": "conversation_length", "expected_length": 2, "actual_length": 1}
+    result, score = judged(tmp_path, db, score=0.0, threshold=3.0, details=details)
+    assert (result["status"], score["threshold"]) == ("failed", 0.5)
+
+
+@pytest.mark.parametrize(
+    ("again", "variants"),
+    [(False, {"travel-v1"}), (True, {"gemini / travel-v1 / a", "gemini / travel-v1 / b"})],
+)
+def test_two_models_are_two_variants_only_if_both_answer_a_case(again, variants, tmp_path, db):
+    report = load(FIRST)
+    executions = report["execution_runs"]
+    executions[:] = [executions[0], load(FIRST)["execution_runs"][0 if again else 1]]
+    for execution, model in zip(executions, "ab", strict=True):
+        execution["provider_result"]["metadata"]["model"] = model
+    assert set(variant_totals(imported(db, save(tmp_path / "report.json", report)))) == variants

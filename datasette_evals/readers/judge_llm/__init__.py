@@ -1,6 +1,6 @@
 """judge-llm: JSON reports, and its database in either schema."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ _WRITTEN_TABLES = {"reports", "execution_runs"}
 _DOCUMENTED_TABLES = {"evaluation_runs", "test_cases"}
 # What the built-in providers note about themselves. `endpoint` can hold a credential.
 _PROVIDER_KEYS = ("provider", "agent_id", "model", "eval_id", "num_turns", "error", "endpoint")
+
+_Slot = tuple[str, int | None]  # A case in one repeat, which each agent answers once.
 
 
 class _Agent(NamedTuple):
@@ -46,8 +48,9 @@ def read(source: Source) -> Iterator[Run]:
 
 def _run(report: JsonObject, fullness: int) -> Run:
     executions = report["execution_runs"]
-    agents = _agents(executions)
-    variants = _variant_names(set(agents))
+    slots = [(_case_name(each), count(each.get("run_number"))) for each in executions]
+    agents = _agents(executions, slots)
+    variants = _variant_names(agents, slots)
     generated_at = moment(report["generated_at"])
     # The documented schema's own ids, such as run-001, are only unique within one file.
     run_id = generated_at and f"{report.get('run_id', 'report')}_{generated_at.isoformat()}"
@@ -65,19 +68,16 @@ def _run(report: JsonObject, fullness: int) -> Run:
     )
 
 
-def _agents(executions: list[JsonObject]) -> list[_Agent]:
+def _agents(executions: list[JsonObject], slots: list[_Slot]) -> list[_Agent]:
     """Who gave each execution. A provider that fails may not say, so that is worked out."""
     stated = []
     for execution in executions:
         about = mapping(execution["provider_result"].get("metadata")) or {}
         provider = text(execution.get("provider_type"))
         stated.append(_Agent(provider, text(about.get("agent_id")), text(about.get("model"))))
-    slots = [
-        (_case_name(execution), count(execution.get("run_number"))) for execution in executions
-    ]
     taken, known = set(zip(stated, slots, strict=True)), set(stated)
 
-    def completed(agent: _Agent, slot: tuple[str, int | None]) -> _Agent:
+    def completed(agent: _Agent, slot: _Slot) -> _Agent:
         if agent.model is not None:
             return agent
         # An agent that already answered this case in this repeat is not the one that failed.
@@ -94,11 +94,15 @@ def _agents(executions: list[JsonObject]) -> list[_Agent]:
     return list(map(completed, stated, slots))
 
 
-def _variant_names(agents: set[_Agent]) -> dict[_Agent, str | None]:
+def _variant_names(agents: list[_Agent], slots: list[_Slot]) -> dict[_Agent, str | None]:
+    """An ADK agent reports whichever model answered, so two models need not be two agents."""
     short = {agent: agent.name or agent.model or agent.provider for agent in agents}
-    uses = Counter(short.values())
+    answering = defaultdict(set)
+    for agent, slot in zip(agents, slots, strict=True):
+        answering[short[agent], slot].add(agent)
+    shared = {name for (name, _), found in answering.items() if len(found) > 1}
     return {
-        agent: name if uses[name] == 1 else " / ".join(filter(None, agent))
+        agent: " / ".join(filter(None, agent)) if name in shared else name
         for agent, name in short.items()
     }
 

@@ -14,19 +14,31 @@ _REPEATED_DETAILS = ("comparisons", "invocation_results", "tool_matches", "error
 def score(evaluation: JsonObject) -> Score:
     get = evaluation.get
     kind, details = text(get("evaluator_type")) or "", mapping(get("details")) or {}
-    value, raw_value = score_value(get("score"))
     ran = get("success") is not False
+    reason = _reason(kind, details) if ran else None
+    error = text(get("error") or (None if ran else details.get("error") or "It did not run."))
+    value, raw_value = score_value(get("score"))
+    # It reports success, and averages in a 0 for each turn on which the judge was not reached.
+    if kind == "llmjudge" and any("error" in t for t in details.get("invocation_results") or ()):
+        value, reason, error = None, None, reason
     return Score(
         metric=text(evaluation["evaluator_name"]) or kind,
         value=value,
         raw_value=raw_value,
-        threshold=None if kind in _LIMITS else number(get("threshold")),
+        threshold=_threshold(kind, evaluation, details),
         passed=flag(get("passed")),
-        reason=_reason(kind, details) if ran else None,
-        error=text(get("error") or (None if ran else details.get("error") or "It did not run.")),
+        reason=reason,
+        error=error,
         judge_model=text(details.get("model")),
         details=rest(details, _REPEATED_DETAILS if kind in _REASONS else ()),
     )
+
+
+def _threshold(kind: str, evaluation: JsonObject, details: JsonObject) -> float | None:
+    threshold = number(evaluation.get("threshold"))
+    if kind == "llmjudge" and "mismatch" in details and threshold is not None:
+        return (threshold - 1) / 4  # Only here is it left on the judge's scale of 1 to 5.
+    return None if kind in _LIMITS else threshold
 
 
 def _reason(kind: str, details: JsonObject) -> str | None:
