@@ -14,6 +14,7 @@ _SQL = statements(__file__, "sql/regtrace.sql")
 _PRINTED_RUN = re.compile(r'^\{\s*"run":\s*\{\s*"run_id"', re.MULTILINE)
 _PRINTED_OBJECT = re.compile(r'^\{(?=\s*("|\Z))', re.MULTILINE)
 _JSON_COLUMNS = ("test_case_results", "metric_summary", "regression")
+_NO_BRANCH = ("default", "HEAD")  # What it saves outside a repository, and on a detached head.
 # A report lacks the hashes, a database row the branch, and a record the quality gates.
 _REPORT, _DATABASE_ROW, _RECORD, _PRINTED = range(4)
 
@@ -86,7 +87,7 @@ def _report_as_record(report: JsonObject) -> JsonObject:
 
 
 def _run(record: JsonObject, fullness: int) -> Run:
-    judge_model = text(record.get("judge_model"))
+    judge_model, branch = text(record.get("judge_model")), text(record.get("branch"))
     return Run(
         tool="regtrace",
         results=[_result(case, judge_model) for case in record["test_case_results"]],
@@ -96,7 +97,7 @@ def _run(record: JsonObject, fullness: int) -> Run:
         started_at=moment(record.get("timestamp")),
         complete=record.get("status") != "errored",
         duration_s=scaled(record.get("duration_ms"), 1000),
-        git_branch=text(record.get("branch")),
+        git_branch=None if branch in _NO_BRANCH else branch,
         trigger=text(record.get("trigger")),
         details=rest(record, _RUN_KEYS),
     )

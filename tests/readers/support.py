@@ -96,8 +96,10 @@ class Format:
         return self.save(folder / f"{stem}{self.suffix}", document)
 
 
-def _one_row():
-    return table_rows()[:1]
+def _table_format(name, **how):
+    return Format(
+        name, lambda: table_rows()[:1], lambda rows: rows, "Answer", "Faithfulness", "0/Date", **how
+    )
 
 
 FORMATS = [
@@ -144,18 +146,10 @@ FORMATS = [
         time="eval/created",
         id="eval/eval_id",
     ),
-    Format("json-list", _one_row, lambda rows: rows, "Answer", "Faithfulness", "0/Date"),
-    Format(
-        "csv",
-        _one_row,
-        lambda rows: rows,
-        "Answer",
-        "Faithfulness",
-        "0/Date",
-        save=save_csv,
-        suffix=".csv",
-    ),
+    _table_format("json-list"),
+    _table_format("csv", save=save_csv, suffix=".csv"),
 ]
+FORMAT_NAMED = {form.name: form for form in FORMATS}
 
 
 def import_with(site, *arguments):

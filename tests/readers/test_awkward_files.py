@@ -8,7 +8,7 @@ import random
 
 import pytest
 
-from tests.readers.support import FORMATS, put, rejection
+from tests.readers.support import FORMAT_NAMED, FORMATS, put, rejection
 from tests.support import assert_sound, column, imported, query, value
 
 every_format = pytest.mark.parametrize("form", FORMATS, ids=lambda form: form.name)
@@ -135,7 +135,7 @@ def test_two_results_with_one_id_are_both_kept(form, tmp_path, db):
     ],
 )
 def test_a_result_with_an_error_and_a_score_is_errored_once(name, changes, tmp_path, db):
-    (form,) = (form for form in FORMATS if form.name == name)
+    form = FORMAT_NAMED[name]
     document, row = first_result_only(form)
     for path, change in (changes | {form.score: 0.625}).items():
         put(row, path, change)

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from tests.readers.support import FORMATS, put, rejection, write
+from tests.readers.support import FORMAT_NAMED, FORMATS, put, rejection, write
 from tests.support import IMPORT_COMMAND, column, imported
 
 GIB = 1024**3
@@ -96,7 +96,7 @@ def test_rows_that_each_have_keys_of_their_own(tmp_path, db):
     ("name", "version"), [("promptfoo", "results/version"), ("inspect", "version")]
 )
 def test_a_newer_format_is_refused(name, version, tmp_path, db):
-    (form,) = (form for form in FORMATS if form.name == name)
+    form = FORMAT_NAMED[name]
     document = form.load()
     put(document, version, 4)
     assert "Upgrade datasette-evals" in rejection(form.write(tmp_path, document), db)

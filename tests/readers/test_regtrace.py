@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.readers.support import picked, rejection, result_named, scores_of, write
+from tests.readers.support import load, picked, rejection, result_named, save, scores_of, write
 from tests.support import CORE, column, imported, query, value
 
 SAMPLES = CORE / "regtrace"
@@ -71,3 +71,9 @@ def test_standard_output_among_other_lines(banner, tmp_path, db):
 
 def test_standard_output_cut_in_its_second_run_stores_neither(tmp_path, db):
     assert "not valid JSON" in rejection(write(tmp_path / "out.txt", TWO_SETS[:-300]), db)
+
+
+@pytest.mark.parametrize("placeholder", ["default", "HEAD"])
+def test_a_run_on_no_branch(placeholder, tmp_path, db):
+    path = save(tmp_path / "run.json", load(RECORD) | {"branch": placeholder})
+    assert value(imported(db, path), "select git_branch from runs") is None

@@ -288,3 +288,16 @@ def test_metadata_is_typed_only_where_nothing_is_lost(table, db):
         "version": "1.10",
         "zip": "02139",
     }
+
+
+def test_an_error_does_not_overrule_a_skip(table, db):
+    rows = ["b,skip,No GPU", "c,fail,Timeout", "d,,Timeout"]
+    imported(db, table("input,verdict,error", *rows))
+    statuses = column(db, "select status from results order by id")
+    assert statuses == ["skipped", "errored", "errored"]
+
+
+@pytest.mark.parametrize(("error", "status"), [("2.5", "unscored"), ("429.0", "errored")])
+def test_an_error_column_may_be_a_measure(error, status, table, db):
+    imported(db, table("input,output,error", f"a,7.5,{error}", "b,5,0"))
+    assert column(db, "select status from results order by id") == [status, "unscored"]

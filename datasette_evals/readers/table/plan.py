@@ -89,7 +89,9 @@ def _take_usual(plan: Plan, free: dict[str, str], grid: Grid) -> None:
             claims = [
                 header
                 for header, key in free.items()
-                if key in group and (name != "status" or _may_be_verdict(grid, header, key))
+                if key in group
+                and (name != "status" or _may_be_verdict(grid, header, key))
+                and (name != "error" or not _is_measure(grid, header))
             ]
             if claims:
                 plan.fields[name] = claims[0]
@@ -112,6 +114,16 @@ def _may_be_verdict(grid: Grid, header: str, key: str) -> bool:
     if key == "result":  # Outputs can be yes and no, too.
         words = [cell for cell in words if cells.word(cell) not in ("yes", "no", "y", "n")]
     return 2 * sum(cells.status(cell) is not None for cell in words) >= len(filled) > 0
+
+
+def _is_measure(grid: Grid, header: str) -> bool:
+    """An `error` of 0.25 is how far off an answer was; one of 429 is what went wrong."""
+    filled = [cell for cell in grid.columns[header] if not cells.is_missing(cell)]
+    try:
+        found = [value for value in numbers(grid, header, units=PERCENT) if value is not None]
+    except Unreadable:
+        return False
+    return len(found) == len(filled) and not all(map(float.is_integer, found))
 
 
 def _take_scores(plan: Plan, free: dict[str, str], grid: Grid) -> None:

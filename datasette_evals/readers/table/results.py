@@ -47,7 +47,7 @@ def results(grid: Grid, plan: Plan) -> list[Result]:
     for result in found:
         result.variant = result.variant or result.model
         verdicts = {score.passed for score in result.scores} - {None}
-        if result.error:
+        if result.error and result.status != "skipped":  # There, it says why.
             result.status = "errored"
         elif verdicts and "status" not in plan.fields:
             result.status = "passed" if all(verdicts) else "failed"
