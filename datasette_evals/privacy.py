@@ -48,6 +48,7 @@ _EVIDENT_SECRET = re.compile(
 )
 _SECRET_HINTS: tuple[str, ...] = ("key", "token", "passw", "secret", "bearer", "authoriz")
 _SECRET_HINTS += tuple(prefix.lower() for prefix in _KEY_PREFIXES)
+_AS_X = re.sub(rb"[\w./+-]", b"x", bytes(range(256)))  # Translates what a token can hold.
 _URL = re.compile(r"\b([a-z][a-z0-9+]{1,15}://)(?:[^/\s]*@)?([^?#\s]*)(\S*)")
 
 
@@ -90,12 +91,9 @@ def without_credentials(address: str) -> str:
 
 def without_secrets(text: str) -> str:
     """Redacts only what is surely a credential, so that it suits text that names a case."""
-    # The pattern is slow, and most text has no hint or no word as long as a token.
-    if (
-        len(text) > _SHORTEST_TOKEN
-        and any(map(text.lower().__contains__, _SECRET_HINTS))
-        and max(map(len, text.split())) >= _SHORTEST_TOKEN
-    ):
+    # The pattern is slow, and most text has no word as long as a token, or no hint.
+    has_long_word = b"x" * _SHORTEST_TOKEN in text.encode("ascii", "replace").translate(_AS_X)
+    if has_long_word and any(map(text.lower().__contains__, _SECRET_HINTS)):
         return _EVIDENT_SECRET.sub(r"\1[redacted]", text)
     return text
 

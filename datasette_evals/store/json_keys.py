@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..digests import digest
 from ..model import Json
 from ..sqlfiles import literal, statements
-from .keys import digest
 
 MAX_COLUMNS = 40  # Of each scope. Rarer keys can still be filtered on, through `JsonKey.sql`.
 MAX_DEPTH = 6

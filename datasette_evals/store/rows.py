@@ -14,8 +14,9 @@ from itertools import chain, islice, repeat
 from operator import attrgetter
 from typing import Any
 
+from ..digests import digest
 from ..model import STATUSES, Case, Json, Result, Score, Span, Turn
-from ..privacy import publishable, publishable_name, relative_path, without_local_paths
+from ..privacy import publishable, publishable_name, relative_path, without_secrets
 from . import format, keys
 from .cells import SMALLEST_ATTACHMENT, Attachments, json_text
 from .json_keys import KeyPath, leaves
@@ -36,7 +37,8 @@ _CONVERTERS: dict[str, Callable[[Any], Any]] = {
     "metadata": _publishable_json,
     "details": _publishable_json,
     "tool_calls": json_text,
-    "error": without_local_paths,
+    "error": publishable,
+    "input": lambda given: given and without_secrets(given),  # A span's: traced arguments.
 }
 _NAME_COLUMNS = ("variant", "provider", "model")
 _ID_COLUMNS = ("id", "run_id", "case_id", "result_id", "span_id", "parent_id")
@@ -241,7 +243,7 @@ def _public_names(names: Iterable[str | None]) -> dict[str | None, str]:
     return {
         name: shown
         if uses[shown] == 1 and len(shown) <= NAME_LENGTH
-        else f"{shown[:NAME_LENGTH]} ({keys.digest(name)[:6]})"
+        else f"{shown[:NAME_LENGTH]} ({digest(name)[:6]})"
         for name, shown in public.items()
     }
 
