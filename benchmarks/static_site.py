@@ -26,16 +26,7 @@ from datasette_evals.store.merge import copy_runs
 
 REPEATS = 7
 DATASETTE = [sys.executable, "-m", "datasette"]
-CONTENT = "main, p.zero-results, table.rows-and-columns"
-# Resolves, with the time since the navigation began, at the first frame with styled content.
-ON_SCREEN = f"""
-  window.onScreen = new Promise((resolve) => {{
-    const isShown = () => document.querySelector("{CONTENT}")
-      && [...document.querySelectorAll("link[rel=stylesheet]")].every((link) => link.sheet);
-    const look = () => isShown() ? resolve(performance.now()) : requestAnimationFrame(look);
-    requestAnimationFrame(look);
-  }});
-"""
+ON_SCREEN = Path(__file__).with_name("on_screen.js")
 
 
 def measure(database: Path, runtime: Path, scratch: Path) -> dict:
@@ -123,7 +114,7 @@ def _first_visit(browser: Browser, url: str) -> tuple[float, int]:
     with browser.new_context() as context:
         page, requests = context.new_page(), []
         page.on("requestfinished", lambda request: requests.append(request))
-        page.add_init_script(ON_SCREEN)
+        page.add_init_script(path=ON_SCREEN)
         page.goto(url)
         milliseconds = page.evaluate("onScreen")
         page.wait_for_timeout(200)  # Whatever the page still loads counts too.

@@ -1,9 +1,11 @@
-"""Small conversions of values to text that commands, comments and pages share."""
+"""Small conversions between values and text that commands, comments and pages share."""
 
+import json
 import re
 
 # C0 and C1 controls, line and paragraph separators, bidirectional overrides, lone surrogates.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SHARE = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e-?\d+)?) ?(%?)")
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 
 
@@ -13,8 +15,22 @@ def one_line(text: str | None, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def as_text(value: object) -> str:
+    """A JSON value: text as it is, anything else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def counted(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
+
+
+def parse_share(typed: str) -> float:
+    """20%, 20 and 0.2 all mean a fifth. Raises `ValueError` for what is no number."""
+    match = _SHARE.fullmatch(typed.strip())
+    if not match:
+        raise ValueError(f"{typed!r} is not a share. Write it like 20% or 0.2.")
+    number = float(match[1])
+    return number / 100 if match[2] or number > 1 else number
 
 
 def percent(share: float | None) -> str:

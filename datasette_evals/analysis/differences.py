@@ -4,10 +4,11 @@ import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from ..sqlfiles import statements
 from ..store.json_keys import flattened
+from ..text import as_text
 from .metrics import MetricSetup, metric_setups
 from .runs import Run
 
@@ -60,11 +61,7 @@ def _setup(conn: sqlite3.Connection, run: Run) -> tuple[str | None, dict[str, st
         own = {name: text for name, text in templates.items() if name in run.only_variant}
         templates = own or templates
     values = flattened(json.loads(params or "{}"))
-    return model, {".".join(path): _shown(value) for path, value in values}, templates
-
-
-def _shown(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return model, {".".join(path): as_text(value) for path, value in values}, templates
 
 
 def _changed(

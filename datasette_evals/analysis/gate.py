@@ -9,6 +9,7 @@ from .comparison import Comparison
 from .evidence import evidence, in_reading_order
 from .flakiness import regressions_by_run, unsteady_series
 from .pairing import Pair
+from .selection import RunPair, maybe_of_same_job
 from .statistics import largest_likely_count
 
 FEWEST_RUNS = 10  # With a shorter history, noise cannot be told from change.
@@ -37,6 +38,28 @@ class Finding:
         listed = ", ".join(map(quote, self.names))
         more = f" and {self.more_names:,} more" if self.more_names else ""
         return f"{self.message}{listed and ': '}{listed}{more}. {self.advice}".rstrip()
+
+
+_MAYBE_OF_THE_JOB = Finding(
+    True,
+    "No commit is known, so this run may belong to the job of the newest one",
+    advice="If it does not, import with --commit, or choose with --suite or --head.",
+)
+
+Judged = tuple[Comparison, list[Finding]]
+
+
+def judge_job(job: Sequence[Comparison], limits: Limits, *, is_named: bool) -> list[Judged]:
+    """Unless the user named the job, a failing run that may be part of it is judged with it."""
+    judged = [(comparison, judge(comparison, limits)) for comparison in job]
+    if is_named:
+        return judged
+    conn, newest = job[0].conn, job[0]
+    for runs in maybe_of_same_job(conn, RunPair(newest.base, newest.head, newest.why)):
+        findings = judge(neighbour := Comparison(conn, runs), limits)
+        if any(finding.fails for finding in findings):
+            judged.append((neighbour, [*findings, _MAYBE_OF_THE_JOB]))
+    return judged
 
 
 def judge(comparison: Comparison, limits: Limits) -> list[Finding]:

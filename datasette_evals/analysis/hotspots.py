@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ..sqlfiles import statements
 from ..store.json_keys import flattened
+from ..text import as_text
 from .pairing import Pair
 from .statistics import chance_of_at_least
 
@@ -58,5 +59,4 @@ def _groups(
     if directory:
         yield "directory", directory
     for path, value in flattened(json.loads(of_case or "{}") | json.loads(of_result or "{}")):
-        shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        yield ".".join(path), shown
+        yield ".".join(path), as_text(value)

@@ -23,7 +23,6 @@ class Run:
     label: str | None
     started_at: str
     sort_key: str
-    complete: bool
     total: int
     passed: int
     failed: int
@@ -31,11 +30,12 @@ class Run:
     git_commit: str | None
     git_branch: str | None
     command: str | None
-    variants: tuple[str, ...]  # "" stands for the unnamed variant.
     case_count: int
     case_set: str
     digest: str
     has_repeats: bool
+    complete: bool
+    variants: tuple[str, ...]  # "" stands for the unnamed variant.
     only_variant: str | None = None  # Set where one variant stands for the run, as in A/B.
 
     @property
@@ -77,9 +77,8 @@ def runs_where(
 ) -> Iterator[Run]:
     """The runs that meet an SQL condition, newest first, fetched as they are asked for."""
     for row in conn.execute(_SQL["runs"].format(condition=condition), parameters):
-        fields = list(row)
-        fields[6], fields[14] = bool(fields[6]), tuple(json.loads(fields[14]))
-        yield Run(*fields)
+        *fields, complete, variants = row
+        yield Run(*fields, bool(complete), tuple(json.loads(variants)))  # type: ignore[call-arg]
 
 
 def status_counts(conn: sqlite3.Connection, run: Run) -> Counter[str]:

@@ -60,8 +60,7 @@ def select_pairs(
     else:
         heads = named_runs(conn, head, suite) if head else newest_job(conn, suite)
     if not base:
-        baselines = [(run, choose_baseline(conn, run)) for run in heads]
-        return [RunPair(baseline.run, run, baseline.why) for run, baseline in baselines]
+        return [with_baseline(conn, run) for run in heads]
     return _with_named_base(conn, base, heads)
 
 
@@ -77,6 +76,21 @@ def newest_job(conn: sqlite3.Connection, suite: str | None = None) -> list[Run]:
     """The runs of the newest run's commit or, with no commit known, the newest run."""
     newest = next(runs_where(conn, _SQL["of_suite" if suite else "any"], {"suite": suite}), None)
     return job_of(conn, newest, suite) if newest else []
+
+
+def maybe_of_same_job(conn: sqlite3.Connection, newest: RunPair) -> list[RunPair]:
+    """With no commit to tell, the runs since its baseline that the newest run does not repeat."""
+    head = newest.head
+    if head.git_commit:
+        return []
+    arguments = {"after": newest.base.sort_key if newest.base else "", "head": head.started_at}
+    since = without_repeats(conn, list(runs_where(conn, _SQL["without_commit_since"], arguments)))
+    return [with_baseline(conn, run) for run in since if run != head]
+
+
+def with_baseline(conn: sqlite3.Connection, head: Run) -> RunPair:
+    baseline = choose_baseline(conn, head)
+    return RunPair(baseline.run, head, baseline.why)
 
 
 def named_runs(conn: sqlite3.Connection, name: str, suite: str | None = None) -> list[Run]:

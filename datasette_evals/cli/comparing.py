@@ -123,6 +123,12 @@ def _with_limits(command: Callable[..., None]) -> Callable[..., None]:
     return limited
 
 
+@contextmanager
+def _judged(limits: gate.Limits, path: Path, **names: str | None) -> Iterator[list[gate.Judged]]:
+    with _comparisons(path, **names) as job:
+        yield gate.judge_job(job, limits, is_named=any(names.values()))
+
+
 @click.command()
 @_selecting_runs
 @_with_limits
@@ -131,9 +137,8 @@ def check(limits: gate.Limits, **selection: Any) -> None:
     from ..reports.terminal import heading
 
     failed = 0
-    with _comparisons(**selection) as job:
-        for comparison in job:
-            findings = gate.judge(comparison, limits)
+    with _judged(limits, **selection) as job:
+        for comparison, findings in job:
             failed += any(finding.fails for finding in findings)
             say("\n".join(heading(comparison)))
             for finding in findings:
@@ -163,5 +168,5 @@ def comment(url: str | None, limits: gate.Limits, **selection: Any) -> None:
     from datasette.utils import tilde_encode
 
     database_url = url and f"{url}/{tilde_encode(selection['path'].stem)}"
-    with _comparisons(**selection) as comparisons:
-        emit(markdown.comment(comparisons, database_url, limits))
+    with _judged(limits, **selection) as job:
+        emit(markdown.comment(job, database_url))

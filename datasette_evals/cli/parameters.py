@@ -9,6 +9,7 @@ import click
 
 from ..errors import Unreadable
 from ..readers.values import moment
+from ..text import parse_share
 
 DATABASE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24, "y": 365 * 24}
@@ -28,12 +29,10 @@ class _Share(click.ParamType):  # type: ignore[type-arg, unused-ignore]
     name = "share"
 
     def convert(self, value: Any, param: Any, ctx: Any) -> float:
-        """20%, 20 and 0.2 all mean a fifth."""
-        match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(%?)", str(value).strip())
-        if not match:
-            self.fail(f"{value!r} is not a share. Write it like 20% or 0.2.", param, ctx)
-        number = float(match[1])
-        return number / 100 if match[2] or number > 1 else number
+        try:
+            return parse_share(str(value))
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
 
 
 class _Age(click.ParamType):  # type: ignore[type-arg, unused-ignore]

@@ -6,9 +6,6 @@ where id in (select value from json_each(?)) and git_commit = ? and not undated;
 -- name: suites
 select id, suite from runs;
 
--- name: any_table
-select 1 from sqlite_master limit 1;
-
 -- name: set_main_branch
 insert or replace into _settings (name, value) values ('main_branch', ?);
 

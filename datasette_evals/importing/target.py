@@ -5,11 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from ..errors import WrongUsage
-from ..sqlfiles import statements
-from ..store import format
-from ..store.database import read_only_uri
+from ..store.database import is_foreign, read_only_uri
 
-_SQL = statements(__file__, "importing.sql")
 _RUN_FILE_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".eval", ".gz", ".txt", ".lock"}
 
 
@@ -31,10 +28,10 @@ def _why_not_a_database(path: Path) -> str | None:
     with path.open("rb") as file:
         if file.read(16) != b"SQLite format 3\0":
             return "is a run file or some other file"
-    return "is another tool's database" if _is_foreign(path) else None
+    return "is another tool's database" if _holds_other_tables(path) else None
 
 
-def _is_foreign(path: Path) -> bool:
+def _holds_other_tables(path: Path) -> bool:
     """Looks without locks, which would leave side files beside another tool's database.
 
     A database in use is not judged here: opening it for writing checks again, with locks.
@@ -43,8 +40,6 @@ def _is_foreign(path: Path) -> bool:
         return False
     with closing(sqlite3.connect(f"{read_only_uri(path)}&immutable=1", uri=True)) as conn:
         try:
-            return bool(conn.execute(_SQL["any_table"]).fetchall()) and not format.stored_version(
-                conn
-            )
+            return is_foreign(conn)
         except sqlite3.DatabaseError:
             return False

@@ -11,6 +11,10 @@ from ..errors import WrongUsage
 from ..web.compat import PLUGIN
 
 _RULES = ("allow", "allow_sql")
+_READING_ACTIONS = (
+    "view-instance", "view-database", "view-database-download", "view-table", "view-query",
+    "execute-sql",
+)  # fmt: skip
 _TEMPLATE_SUFFIXES = {".html", ".css", ".js", ".svg"}
 
 
@@ -24,10 +28,10 @@ def public_metadata(path: Path | None, database: str, title: str | None) -> dict
         # `$env` and `$file` stand for secrets, which a browser could not look up.
         if plain := {name: value for name, value in ours.items() if not isinstance(value, dict)}:
             block["plugins"] = {PLUGIN: plain}
-        for rule in _RULES:
-            if not _admits_everyone(block.pop(rule, None)):
+        for rule, allowed in _popped_rules(block).items():
+            if not _admits_everyone(allowed):
                 raise WrongUsage(
-                    f"{path} has an `{rule}` rule for {place}, and a static host cannot enforce "
+                    f"{path} has the rule `{rule}` for {place}, and a static host cannot enforce "
                     "one: every visitor gets the whole database. Serve it with Datasette instead, "
                     "or publish it with metadata that has no such rule."
                 )
@@ -73,6 +77,14 @@ def _blocks(metadata: dict[str, Any], database: str) -> Iterator[tuple[str, dict
         for kind in ("tables", "queries"):
             items = _mapping(block.get(kind), kind).items()
             yield from ((name, item) for name, item in items if isinstance(item, dict))
+
+
+def _popped_rules(block: dict[str, Any]) -> dict[str, Any]:
+    """Who may read. `permissions` is Datasette 1.0's form, which the same file may serve."""
+    permissions = _mapping(block.pop("permissions", None), "permissions")
+    return {rule: block.pop(rule, None) for rule in _RULES} | {
+        action: allowed for action, allowed in permissions.items() if action in _READING_ACTIONS
+    }
 
 
 def _admits_everyone(rule: Any) -> bool:

@@ -14,9 +14,18 @@ from ..queries import canned_queries
 from ..reports.comment import linked_paths
 from ..sqlfiles import statements
 from . import addresses
+from .left_out import needs_left_out_run
 
 DRAWN_RUNS = 500  # The newest runs whose page and comparison are ready-made.
 COMMENTED_RUNS = 10  # The newest runs for which all that a comment links to is, too.
+
+# What the front page and the tabs lead to. Their doors stay blank, because most visits to them
+# bring a query string, and without JavaScript would be shown the answer to another question.
+QUESTIONS = (
+    links.compare(None, None),
+    links.search(),
+    *map(links.query, ("regressions", "failures", "flaky_cases", "pass_rate_trend")),
+)
 
 _SQL = statements(__file__, "publish.sql")
 _PAGES = (
@@ -59,7 +68,7 @@ def doors(
 def ready_made(conn: sqlite3.Connection, name: str) -> list[str]:
     runs = list(runs_where(conn, "true"))[:DRAWN_RUNS]
     commented = {*runs[:COMMENTED_RUNS], *newest_job(conn)}
-    paths = ["", links.OVERVIEW]
+    paths = ["", links.OVERVIEW, *(p for p in QUESTIONS if not needs_left_out_run(conn, p))]
     for run in runs:
         (pair,) = select_pairs(conn, head=run.key)
         paths.append(links.run(run.key))

@@ -126,11 +126,13 @@ def _write_doors(
     files: SiteFiles, description: dict[str, Any], ready: ReadyFiles, build: str
 ) -> None:
     title = description["metadata"].get("title") or description["name"]
-    for door in map(addresses.door_of, description["doors"]):
+    questions = {plan.database_path(description["name"]) + path for path in plan.QUESTIONS}
+    for path in description["doors"]:
+        door = addresses.door_of(path)
         pages = ready.get(door, {})
         file = pages.get("") or next(iter(pages.values()), None)
         page = files.unpack(file).decode() if file else ""
-        if "" in pages:
+        if "" in pages and path not in questions:
             files.write_door(door, page, build)
         else:
             files.write_door(door, markup.blank_like(page, door, title))

@@ -6,6 +6,9 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 
+from ..sqlfiles import statements
+
+_PARTS = statements(__file__, "parts/parts.sql")
 _HEADER_LINE = re.compile(r"-- (\w+): (.*)\n")
 _PARAMETER = re.compile(r"(?<![\w']):(\w+)")
 _CHART_TYPES = {"line": "temporal", "bar": "ordinal"}
@@ -38,7 +41,7 @@ def _load(path: Path) -> CannedQuery:
         topic=fields["topic"],
         title=fields["title"],
         description=fields["description"],
-        sql=sql.strip(),
+        sql=sql.strip().format_map(_PARTS),
         parameters=tuple(dict.fromkeys(_PARAMETER.findall(sql))),
         fragment=_fragment(*fields["chart"].split()) if "chart" in fields else None,
     )

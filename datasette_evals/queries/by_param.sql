@@ -18,8 +18,8 @@ setting as (
 )
 select
   param, value, sum(runs) as runs,
-  sum(total) as total, sum(passed) as passed, sum(failed) as failed, sum(errored) as errored,
-  round(1.0 * sum(passed) / sum(passed + failed + errored), 4) as pass_rate,
+  {counts},
+  {pass_rate},
   param || ' = ' || substr(value, 1, 40) as setting
 from setting
 group by param, value

@@ -5,9 +5,9 @@
 
 select
   coalesce(provider, model, '(none)') as provider,
-  sum(total) as total, sum(passed) as passed, sum(failed) as failed, sum(errored) as errored,
-  round(1.0 * sum(passed) / sum(passed + failed + errored), 4) as pass_rate,
-  round(sum(cost_usd), 8) as cost_usd, round(sum(latency_s * timed) / sum(timed), 3) as latency_s
+  {counts},
+  {pass_rate},
+  {spend}
 from run_variants
 where run_id in (select value from json_each(evals_runs(:run, :suite)))
 group by 1

@@ -5,8 +5,8 @@
 
 select
   name as tag,
-  sum(total) as total, sum(passed) as passed, sum(failed) as failed, sum(errored) as errored,
-  round(1.0 * sum(passed) / sum(passed + failed + errored), 4) as pass_rate
+  {counts},
+  {pass_rate}
 from run_groups
 where kind = 'tag' and run_id in (select value from json_each(evals_runs(:run, :suite)))
 group by name

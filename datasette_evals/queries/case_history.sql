@@ -1,5 +1,5 @@
 -- title: History of a case
--- description: One case in every run, newest first. case is its name or key; left blank, it is the newest failure.
+-- description: One case in every run, newest first, also under its other names. case is its name or key; left blank, it is the newest failure.
 -- topic: failures
 
 with wanted as (
@@ -15,6 +15,10 @@ with wanted as (
     order by status not in ('failed', 'errored'), cases.name
     limit 1
   )
+),
+renamed as (
+  select of_suite.key as suite, other.value as key
+  from wanted, json_each(evals_renames(wanted.key)) as of_suite, json_each(of_suite.value) as other
 )
 select
   cases.name as "case", runs.started_at, runs.key as run, runs.suite, results.variant,
@@ -23,5 +27,6 @@ from cases
 cross join results on results.case_id = cases.id
 cross join runs on runs.id = results.run_id
 cross join _reasons as why on why.result_id = results.id
-where cases.key in wanted and :suite in ('', runs.suite)
+where cases.key in (select key from wanted union select key from renamed)
+  and (cases.key in wanted or (runs.suite, cases.key) in renamed) and :suite in ('', runs.suite)
 order by runs.sort_key desc, results.variant, results.repeat

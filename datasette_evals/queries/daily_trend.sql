@@ -6,7 +6,7 @@
 select * from (
   select
     date(started_at) as day, suite, count(*) as runs, sum(total) as total, sum(passed) as passed,
-    round(1.0 * sum(passed) / sum(passed + failed + errored), 4) as pass_rate,
+    {pass_rate},
     round(sum(cost_usd), 8) as cost_usd
   from runs
   where :suite in ('', suite)

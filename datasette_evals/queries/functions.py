@@ -10,14 +10,17 @@ from typing import Any
 
 from ..analysis.comparison import Comparison
 from ..analysis.flakiness import flaky_cases
-from ..analysis.pairing import GROUPS
+from ..analysis.pairing import GROUPS, Group
+from ..analysis.renames import other_keys
 from ..analysis.runs import run_ids
 from ..analysis.search import search
 from ..analysis.selection import check_suite, select_pairs, select_runs
 from ..errors import WrongUsage
 from ..store.json_keys import flattened
+from ..text import parse_share
 
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e-?\d+)?%?")
+_CHANGED = ("regressed", "fixed", "added", "removed")
 _MOST_SCORE_CHANGES = 500
 _MOST_ROWS = 1001  # One more than Datasette shows, so that it says when a list is cut.
 
@@ -31,6 +34,7 @@ def check_parameters(conn: sqlite3.Connection, parameters: Mapping[str, str]) ->
     """Raises `WrongUsage` with a helpful message, which an error inside SQLite would lose."""
     given = {name: value for name, value in parameters.items() if value}
     check_suite(conn, given.get("suite"))
+    _groups(given.get("group"))
     if "base" in given or "head" in given:
         select_pairs(conn, given.get("base"), given.get("head"))
     if "run" in given:
@@ -66,20 +70,28 @@ def _comparisons(conn: sqlite3.Connection, base: str | None, head: str | None) -
 
 
 def _changes(
-    conn: sqlite3.Connection, base: str | None, head: str | None, group: str
+    conn: sqlite3.Connection, base: str | None, head: str | None, group: str | None
 ) -> list[dict[str, Any]]:
-    """The cases of one group, such as `regressed`, as ids of results."""
+    """The cases of one group, such as `regressed`, or of all that changed, as ids of results."""
     return [
         {
             "base": pair.base and pair.base.result_id,
             "head": pair.head and pair.head.result_id,
+            "group": pair.group,
             "flaky": pair.flaky,
             "edited": pair.edited,
             "why": comparison.why,
         }
         for comparison in _comparisons(conn, base, head)
-        for pair in comparison.cases(GROUPS[GROUPS.index(group)])
+        for name in _groups(group)
+        for pair in comparison.cases(name)
     ]
+
+
+def _groups(name: str | None) -> list[Group]:
+    if name and name not in GROUPS:
+        raise WrongUsage(f"group must be one of {', '.join(GROUPS)}, not {name!r}.")
+    return [group for group in GROUPS if group in ([name] if name else _CHANGED)]
 
 
 def _score_changes(conn: sqlite3.Connection, base: str | None, head: str | None) -> list[Any]:
@@ -135,6 +147,10 @@ def _search(
     ]
 
 
+def _share(conn: sqlite3.Connection, typed: str | None, default: float) -> float:
+    return parse_share(str(typed)) if typed else default
+
+
 def _parameters(conn: sqlite3.Connection, params: str | None) -> dict[str, Any]:
     """A run's parameters as one flat object, with dots between nested keys."""
     return {".".join(path): value for path, value in flattened(json.loads(params or "{}"))}
@@ -145,6 +161,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "evals_history": _history,
     "evals_changes": _changes,
     "evals_score_changes": _score_changes,
+    "evals_renames": other_keys,
+    "evals_share": _share,
     "evals_flaky": _flaky,
     "evals_search": _search,
     "evals_parameters": _parameters,

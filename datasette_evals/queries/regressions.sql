@@ -3,10 +3,7 @@
 -- topic: change
 
 with change as (
-  select
-    key as place, json_extract(value, '$.base') as base_id, json_extract(value, '$.head') as head_id,
-    json_extract(value, '$.flaky') as flaky, json_extract(value, '$.edited') as edited,
-    json_extract(value, '$.why') as baseline
+  select {change}
   from json_each(evals_changes(:base, :head, 'regressed'))
 )
 select
@@ -14,10 +11,6 @@ select
   change.flaky, change.edited, head_run.suite, head_run.key as run, base_run.key as base_run,
   change.baseline, cases.key as case_key, head.repeat
 from change
-cross join results as head on head.id = change.head_id
-cross join results as base on base.id = change.base_id
-cross join cases on cases.id = head.case_id
-cross join runs as head_run on head_run.id = head.run_id
-cross join runs as base_run on base_run.id = base.run_id
+{sides_of_change}
 cross join _reasons as why on why.result_id = head.id
 order by change.place

@@ -1,10 +1,10 @@
 -- title: Repeated failures
--- description: Cases that failed or errored in more than one of their suite's newest 20 runs.
+-- description: Cases that failed or errored in more than one of their suite's newest 20 runs. of_runs counts those that hold the case.
 -- topic: failures
 
 with recent as (
   select * from (
-    select id, key, suite, started_at, count(*) over (partition by suite) as runs,
+    select id, key, suite, started_at,
       row_number() over (partition by suite order by sort_key desc) as age
     from runs
     where :suite in ('', suite)
@@ -19,15 +19,26 @@ failing as (
   cross join cases on cases.id = results.case_id
   group by recent.suite, cases.key
   having failed_runs > 1
+),
+worst as (
+  select failing.*, cases.name
+  from failing
+  cross join results on results.id = failing.newest
+  cross join cases on cases.id = results.case_id
+  order by failed_runs desc, age, cases.name, suite
+  limit 200
 )
 select
-  cases.name as "case", failing.suite, failed_runs, min(recent.runs, 20) as of_runs,
+  worst.name as "case", worst.suite, failed_runs, (
+    select count(distinct run_id)
+    from cases
+    cross join results on results.case_id = cases.id
+    where cases.key = case_key and run_id in (select id from recent where suite = worst.suite)
+  ) as of_runs,
   recent.started_at as last_failed, why.metric, why.reason, recent.key as run, case_key,
   results.variant, results.repeat
-from failing
-cross join results on results.id = failing.newest
+from worst
+cross join results on results.id = worst.newest
 cross join recent on recent.id = results.run_id
-cross join cases on cases.id = results.case_id
 cross join _reasons as why on why.result_id = results.id
-order by failed_runs desc, failing.age, cases.name, failing.suite
-limit 200
+order by failed_runs desc, worst.age, worst.name, worst.suite

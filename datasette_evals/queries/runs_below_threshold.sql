@@ -6,9 +6,5 @@ select
   key as run, suite, label, started_at, round(pass_rate, 4) as pass_rate, passed, failed, errored,
   model, git_commit
 from runs
-where :suite in ('', suite) and runs.pass_rate < case
-  when :threshold = '' then 0.8
-  when :threshold like '%!%' escape '!' or cast(:threshold as real) > 1 then :threshold / 100.0
-  else cast(:threshold as real)
-end
+where :suite in ('', suite) and runs.pass_rate < (select cast(evals_share(:threshold, 0.8) as real))
 order by sort_key desc

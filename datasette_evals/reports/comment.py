@@ -12,7 +12,7 @@ from .. import links
 from ..analysis.comparison import Comparison
 from ..analysis.differences import Difference
 from ..analysis.evidence import Evidence, evidence
-from ..analysis.gate import Finding, Limits, judge
+from ..analysis.gate import Finding, Judged
 from ..analysis.pairing import Group
 from ..analysis.runs import Run
 from ..text import counted, decimal, one_line
@@ -36,11 +36,11 @@ class _Detail:
 _DETAILS = (_Detail(5, 20, 12), _Detail(3, 5, 8), _Detail(1, 0, 3), _Detail(0, 0, 0))
 
 
-def comment(comparisons: Sequence[Comparison], database_url: str | None, limits: Limits) -> str:
+def comment(job: Sequence[Judged], database_url: str | None) -> str:
     def link(markdown: str, path: str) -> str:
         return f"[{markdown}]({database_url}{path})" if database_url else markdown
 
-    judged = [(one, [f for f in judge(one, limits) if f.fails]) for one in comparisons]
+    judged = [(one, [f for f in findings if f.fails]) for one, findings in job]
     ordered = sorted(judged, key=lambda item: (not item[1], -item[0].counts["regressed"]))
     for detail in _DETAILS:
         sections = ["\n\n".join(_Section(*item, detail, link).blocks()) for item in ordered]
@@ -90,7 +90,8 @@ class _Section:
     def blocks(self) -> Iterator[str]:
         comparison, head, base = self.comparison, self.comparison.head, self.comparison.base
         title = code(wording.run_title(head))
-        yield f"### {self._icon()} {wording.verdict_word(comparison)}: {title}"
+        but = ", but the check fails" if self.objections and comparison.verdict != "worse" else ""
+        yield f"### {self._icon()} {wording.verdict_word(comparison)}{but}: {title}"
         yield from [self._counts(base)] if base else self._first_run()
         if self.objections:
             lines = [f"> - {finding.sentence(code)}" for finding in self.objections]

@@ -1,5 +1,6 @@
 """Opens our database, for reading or for writing."""
 
+import math
 import os
 import sqlite3
 import time
@@ -13,6 +14,7 @@ from . import format, views
 
 _SQL = statements(__file__, "sql/database.sql")
 _LOCK_WAIT_S = 3600  # Another import holds the lock for as long as one batch takes.
+_READER_WAIT_S = 5
 
 
 class NotOurs(WrongUsage):
@@ -43,7 +45,7 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
     with closing(_connect(path.resolve().as_uri())) as conn:
         with transaction(conn, "deferred"):
             version = _version(conn, path)
-            if not version and conn.execute(_SQL["any_table"]).fetchone():
+            if is_foreign(conn):
                 raise NotOurs(path)
         _configure(conn)
         if version < format.VERSION:
@@ -54,8 +56,12 @@ def writing(path: Path) -> Iterator[sqlite3.Connection]:
                 upgrade(conn)
                 views.refresh(conn)
         yield conn
-        # While Datasette has the file open, closing would leave the new runs in the log alone.
-        conn.execute(_SQL["checkpoint"]).fetchall()
+        _checkpoint(conn)
+
+
+def is_foreign(conn: sqlite3.Connection) -> bool:
+    """Whether the database has tables, and is not one of ours."""
+    return bool(conn.execute(_SQL["any_table"]).fetchall()) and not format.stored_version(conn)
 
 
 @contextmanager
@@ -99,6 +105,19 @@ def _version(conn: sqlite3.Connection, path: Path) -> int:
         raise
     format.refuse_newer(version, str(path))
     return version
+
+
+def _checkpoint(conn: sqlite3.Connection) -> None:
+    """While Datasette has the file open, closing would leave the new runs in the log alone.
+
+    A query that began before them holds them there. Unlike SQLite's own wait, this blocks no one.
+    """
+    deadline, ours = time.monotonic() + _READER_WAIT_S, math.inf
+    while time.monotonic() < deadline:
+        ((is_busy, logged, copied),) = conn.execute(_SQL["checkpoint"])
+        if not is_busy and copied >= (ours := min(ours, logged)):
+            return
+        time.sleep(0.02)
 
 
 def _configure(conn: sqlite3.Connection) -> None:

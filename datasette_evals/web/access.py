@@ -6,6 +6,7 @@ and search indexes mix the tables, so they are for those who may see them all.
 
 from __future__ import annotations
 
+import re
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
@@ -21,11 +22,6 @@ if TYPE_CHECKING:
 
 # Set while we ask Datasette for the user's own rules, which ours are derived from.
 _asking = ContextVar("asking", default=False)
-
-
-async def format_version(datasette: Datasette, database: str) -> int:
-    """0 for a database that is not ours, or that is not served."""
-    return (await contents(datasette, database)).version
 
 
 async def is_ours(datasette: Datasette, database: str) -> bool:
@@ -53,11 +49,19 @@ async def ensure_may_view(datasette: Datasette, actor: Any, database: str) -> No
         raise Forbidden("You do not have permission to view every table that this is drawn from")
 
 
-async def withheld(datasette: Datasette, actor: Any, database: str) -> frozenset[str]:
-    """The tables and views that would show the actor what they are denied."""
+async def withheld(datasette: Datasette, actor: Any, database: str) -> compat.Withheld | None:
+    """What would show the actor what they are denied. None if they are denied nothing of ours."""
     if _asking.get():
-        return frozenset()
+        return None
+    if database == "_memory" and datasette.crossdb:  # Its SQL reads every other database.
+        others = datasette.databases.keys() - {database}
+        is_restricted = any([await withheld(datasette, actor, other) for other in others])
+        return compat.Withheld() if is_restricted else None
     ours = (await contents(datasette, database)).our_names
     if not ours or await may_view(datasette, actor, database):
-        return frozenset()
-    return ours.difference(SOURCE_TABLES)
+        return None
+    derived = ours.difference(SOURCE_TABLES)
+    # A flat view or a function of ours does not say which tables it reads.
+    mixing = re.compile(rf"\b({'|'.join(map(re.escape, derived))}|evals_\w+)\b", re.IGNORECASE)
+    queries = compat.users_queries_without_rule(datasette, database)
+    return compat.Withheld([*derived], [name for name in queries if mixing.search(queries[name])])

@@ -24,7 +24,7 @@ _STATIC = f"/-/static-plugins/{compat.PLUGIN}"
 _VEGA_STATIC = "/datasette_vega/"
 
 
-@hookimpl
+@hookimpl(trylast=True)  # After datasette-vega's, in whichever order the plugins loaded.
 def extra_css_urls(datasette: Datasette, view_name: str | None) -> list[str]:
     is_datasettes = view_name in ("index", "database", "table", "row")
     is_styled = is_datasettes and _is_about_ours(visit_of(datasette), view_name)

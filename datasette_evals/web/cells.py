@@ -13,6 +13,7 @@ from datasette import hookimpl
 from jinja2 import Environment, PackageLoader
 
 from .. import links
+from ..model import STATUSES
 from ..sqlfiles import statements
 from ..store import format
 from ..text import one_line
@@ -23,7 +24,6 @@ from .visit import Visit, current
 DEFAULT_CLIP = 200
 
 _SQL = statements(__file__, "sql/cells.sql")
-_STATUSES = ("passed", "failed", "errored", "skipped", "unscored")
 _KEY = re.compile(r"[0-9a-f]+")
 _SHORT_TEXT = 20
 _PREVIEW_LENGTH = 60
@@ -77,7 +77,7 @@ def _link(visit: Visit, path: str, text: Any) -> Any:
 
 
 def _status(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
-    return _html().badge(value) if value in _STATUSES else None
+    return _html().badge(value) if value in STATUSES else None
 
 
 def _verdict(visit: Visit, row: Any, value: Any, table: str | None) -> Any:

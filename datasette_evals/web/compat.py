@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Awaitable, Callable, Collection
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
 
@@ -22,13 +23,19 @@ IS_1 = int(__version_info__[0]) >= 1
 PLUGIN = "datasette-evals"
 
 Settings = dict[str, dict[str, Any]]  # By the name of a table or a query.
-# The tables and views that an actor is denied on our account; empty if nothing is.
-Withheld = Callable[["Datasette", Any, str], Awaitable[Collection[str]]]
 
 _SQL = statements(__file__, "sql/compat.sql")
 _WHOLE_DATABASE_ACTIONS = ("execute-sql", "view-database-download")
 _GUARDED_ACTIONS = ("view-table", "view-query", *_WHOLE_DATABASE_ACTIONS)
 _installed: WeakSet[Any] = WeakSet()
+
+
+@dataclass(frozen=True)
+class Withheld:
+    """What an actor is denied in one database, besides our queries, free SQL and the file."""
+
+    tables: Collection[str] = ()
+    users_queries: Collection[str] = ()
 
 
 async def allows_tables(
@@ -61,9 +68,26 @@ async def is_our_query(datasette: Datasette, database: str, name: str) -> bool:
 
 
 def users_table_settings(datasette: Datasette, database: str) -> Settings:
+    return _users_settings(datasette, database, "tables")
+
+
+def users_queries_without_rule(datasette: Datasette, database: str) -> dict[str, str]:
+    """The SQL of each query for which the user has not said who may see it."""
+    queries = {
+        name: query if isinstance(query, dict) else {"sql": query}
+        for name, query in _users_settings(datasette, database, "queries").items()
+    }
+    return {
+        name: str(query.get("sql"))
+        for name, query in queries.items()
+        if query.get("allow") is None and not query.get("permissions")
+    }
+
+
+def _users_settings(datasette: Datasette, database: str, kind: str) -> dict[str, Any]:
     if IS_1:
-        return dict(datasette.config.get("databases", {}).get(database, {}).get("tables", {}))
-    return datasette.metadata("tables", database=database, fallback=False) or {}
+        return dict(datasette.config.get("databases", {}).get(database, {}).get(kind, {}))
+    return datasette.metadata(kind, database=database, fallback=False) or {}
 
 
 async def site_title(datasette: Datasette) -> Any:
@@ -149,15 +173,19 @@ def metadata_hook(tables_by_database: Callable[[Datasette], dict[str, Settings]]
     return get_metadata
 
 
-def permission_hooks(withheld: Withheld) -> tuple[Any, Any]:
-    """Hooks that only ever deny: what `withheld` names, our queries, free SQL and the file."""
+def permission_hooks(
+    withheld: Callable[[Datasette, Any, str], Awaitable[Withheld | None]],
+) -> tuple[Any, Any]:
+    """Hooks that only ever deny."""
 
     async def verdict(datasette: Datasette, actor: Any, action: str, resource: Any) -> bool | None:
         database, name = (resource, "") if isinstance(resource, str) else resource
-        if action == "view-query" and not await is_our_query(datasette, database, name):
+        denied = await withheld(datasette, actor, database)
+        if not denied or (action == "view-table" and name not in denied.tables):
             return None
-        names = await withheld(datasette, actor, database)
-        return False if (name in names if action == "view-table" else names) else None
+        if action == "view-query" and name not in denied.users_queries:
+            return False if await is_our_query(datasette, database, name) else None
+        return False
 
     @hookimpl(trylast=True)  # The last answer wins.
     def permission_allowed(datasette: Datasette, actor: Any, action: str, resource: Any) -> Any:
@@ -172,7 +200,7 @@ def permission_hooks(withheld: Withheld) -> tuple[Any, Any]:
         if action not in _GUARDED_ACTIONS:
             return None
         found = {name: await withheld(datasette, actor, name) for name in datasette.databases}
-        if not (denied := {database: list(names) for database, names in found.items() if names}):
+        if not (denied := {database: asdict(names) for database, names in found.items() if names}):
             return None
         kind = "databases" if action in _WHOLE_DATABASE_ACTIONS else action.removeprefix("view-")
         return PermissionSQL(

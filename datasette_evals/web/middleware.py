@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
@@ -14,17 +13,13 @@ from datasette.utils import tilde_decode
 
 from ..queries import canned_queries
 from ..store import views
-from . import canned, compat, key_filters, metadata
-from .csv_safety import without_formulas
+from . import canned, compat, csv_responses, key_filters, metadata
+from .asgi import App, Message, Send, refuse
 from .databases import contents
 from .visit import Visit, current, visit_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
-
-Message = dict[str, Any]
-Send = Callable[[Message], Awaitable[None]]
-App = Callable[[Message, Any, Send], Awaitable[None]]
 
 _ADDRESS = re.compile(
     r"/(?P<route>[^/.]*)(?:/(?P<name>[^/.]+))?(?P<rest>/.*?)?(?:\.(?P<format>\w+))?"
@@ -85,7 +80,11 @@ async def _prepare(visit: Visit, scope: Message, send: Send) -> tuple[Message, S
         send = _refusing(send, visit, address["format"])
         if visit.is_our_query:  # SQLite would print a traceback for these parameters.
             scope = {**scope, "query_string": b""}
-    return scope, _guarding_csv(send) if address["format"] == "csv" else send
+    elif address["format"] == "csv":
+        send = csv_responses.guarding(send)
+        if visit.is_our_query and datasette.setting("allow_csv_stream"):
+            send = csv_responses.completing(send, visit)
+    return scope, send
 
 
 def _without_base_url(scope: Message, path: str, base_url: str) -> Message:
@@ -127,34 +126,15 @@ def _refusing(send: Send, visit: Visit, format: str | None) -> Send:
     answered = (200, 400) if visit.is_our_query else (404,)
     replaced = False
 
-    async def refuse(message: Message) -> None:
+    async def replace(message: Message) -> None:
         nonlocal replaced
         if message.get("status") not in answered:
             if not replaced:
                 await send(message)
-            return
-        headers = {bytes(name).lower(): value for name, value in message["headers"]}
-        if visit.is_our_query and not format:  # The page shows the problem above its form.
+        elif visit.is_our_query and not format:  # The page shows the problem above its form.
             await send({**message, "status": 400})
-            return
-        body, kind = str(visit.problem), "text/plain"
-        if format == "json":
-            body, kind = json.dumps({"ok": False, "error": body, "status": 400}), "application/json"
-        headers.pop(b"content-disposition", None)
-        headers.pop(b"content-length", None)
-        headers[b"content-type"] = f"{kind}; charset=utf-8".encode()
-        replaced = True
-        await send({**message, "status": 400, "headers": list(headers.items())})
-        await send({"type": "http.response.body", "body": body.encode()})
+        else:
+            replaced = True
+            await refuse(send, message, str(visit.problem), format)
 
-    return refuse
-
-
-def _guarding_csv(send: Send) -> Send:
-    async def guard(message: Message) -> None:
-        # Datasette sends each row of a streamed response as a message of its own.
-        if message.get("more_body"):
-            message = {**message, "body": without_formulas(message["body"].decode()).encode()}
-        await send(message)
-
-    return guard
+    return replace

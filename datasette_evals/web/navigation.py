@@ -23,11 +23,6 @@ from .visit import Visit, visit_of
 if TYPE_CHECKING:
     from datasette.app import Datasette
 
-_PAGES = {
-    "Overview": links.OVERVIEW,
-    "Compare runs": links.compare(None, None),
-    "Search": links.search(),
-}
 _MOST_RARE_KEYS = 1000  # In the list of columns to filter on. An address can name any key.
 
 
@@ -78,7 +73,13 @@ def _refusal(visit: Visit) -> dict[str, Any]:
 async def _pages(datasette: Datasette, actor: Any, database: str) -> dict[str, str]:
     if not (await is_ours(datasette, database) and await may_view(datasette, actor, database)):
         return {}
-    return {label: datasette.urls.database(database) + path for label, path in _PAGES.items()}
+    given = visit_of(datasette).parameters
+    pages = {
+        "Overview": links.OVERVIEW,
+        "Compare runs": links.compare(given.get("base"), given.get("head")),
+        "Search": links.search(),
+    }
+    return {label: datasette.urls.database(database) + path for label, path in pages.items()}
 
 
 async def _additions(visit: Visit, database: str, request: Request) -> dict[str, Any]:
@@ -110,7 +111,9 @@ async def _keys(datasette: Datasette, database: str, view: str, request: Request
     keys = await key_filters.keys_of(datasette, database, view)
     here = datasette.urls.table(database, view)
 
-    def facet_url(kind: str, column: str) -> str:
+    def facet_url(kind: str, column: str) -> str | None:
+        if not datasette.setting("allow_facet"):
+            return None
         return str(path_with_added_args(request, {argument(kind): column, "_next": None}, here))
 
     return {

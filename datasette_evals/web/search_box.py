@@ -13,6 +13,7 @@ from ..sqlfiles import statements
 from ..store.format import SEARCHED
 from .access import ensure_may_view
 from .databases import is_our_table
+from .visit import visit_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -30,19 +31,21 @@ def replace_search(
     datasette: Datasette, request: Request, database: str, table: str
 ) -> Generator[None, Any, None]:
     outcome = yield
-    if not is_our_table(datasette, database, table):
+    if visit_of(datasette).database != database:
         return
     filters = outcome.get_result()
-    if "_fts_table" in request.args:  # It would ask one table's index through another table.
+    if "_fts_table" in request.args:  # It would ask our index through any table, the user's too.
         outcome.force_result([ensure_may_view(datasette, request.actor, database), *filters])
-    elif table in _INDEXED_TABLE and not _wants_fts_syntax(request, table):
+    elif _is_ours_to_search(datasette, request, database, table):
         others = [found for found in filters if not _is_datasettes_search(found)]
         outcome.force_result([*others, _search(table, request.args.get("_search", "").strip())])
 
 
-def _wants_fts_syntax(request: Request, table: str) -> bool:
+def _is_ours_to_search(datasette: Datasette, request: Request, database: str, table: str) -> bool:
     by_column = any(name.startswith("_search_") for name in request.args)
-    return table in SEARCHED and (by_column or request.args.get("_searchmode") == "raw")
+    wants_fts_syntax = table in SEARCHED and (by_column or request.args.get("_searchmode") == "raw")
+    is_indexed = table in _INDEXED_TABLE and is_our_table(datasette, database, table)
+    return is_indexed and not wants_fts_syntax
 
 
 def _is_datasettes_search(found: Any) -> bool:

@@ -266,3 +266,26 @@ def test_the_comment_says_what_the_gate_says(db, add):
         assert check(db, *options)[0] == status
         markdown = run_datasette("evals", "comment", db, *options).stdout
         assert ("🔴" in markdown, "The check fails" in markdown) == (status, status)
+
+
+@pytest.mark.parametrize("broken", [{"suite": "other"}, {"model": "other"}])
+def test_with_no_commit_a_broken_run_is_not_hidden_by_a_later_one_of_its_job(db, add, broken):
+    for cases in (STEADY, failing(7)):
+        add(cases, **broken)
+        add(STEADY, model="same")
+    assert fails(db, "c07") and fails(db, "No commit is known")
+    assert "c07" in run_datasette("evals", "comment", db).stdout
+    assert check(db, "--head", compare(db)[0]["head"]["key"])[0] == 0
+    add(STEADY, model="same")  # The broken run is now older than the baseline.
+    assert check(db)[0] == 0
+
+
+def test_a_broken_run_of_another_commit_or_day_is_another_jobs(db, add):
+    add(STEADY)
+    add(STEADY, suite="other")
+    add(failing(7), suite="other", commit="a" * 7)
+    add(failing(7, 8), suite="other")
+    for _ in range(24):
+        add(suite="filler")
+    add(STEADY)
+    assert check(db)[0] == 0

@@ -24,9 +24,9 @@ PASSED = [12, 13, 11, 14, 15, 12]
 TOTALS = [16, 16, 16, 17, 16, 16]
 PUBLIC_NAMES = """
     recent_runs runs_below_threshold pass_rate_trend daily_trend metric_trend cost_trend
-    regressions fixes score_changes failures errors repeated_failures flaky_cases case_history
-    search by_provider by_variant by_directory by_tag by_param expensive_cases cost_by_provider
-    latency_percentiles token_usage
+    regressions fixes changes score_changes failures errors repeated_failures flaky_cases
+    case_history search by_provider by_variant by_directory by_tag by_param expensive_cases
+    cost_by_provider latency_percentiles token_usage
 """
 
 
@@ -108,6 +108,38 @@ def test_repeated_flaky_and_single_cases(bot):
     history = ask(bot, "case_history", case="descale_kettle")
     assert cells(history, "status") == ["failed", "passed"] * 3
     assert ask(bot, "case_history", case=history[0]["case_key"]) == history
+
+
+def test_repeated_failures_count_only_the_runs_that_hold_the_case(db, add):
+    for commit in ("a" * 7, "b" * 7, "c" * 7):
+        add({"first": False}, commit=commit)
+        add({"second": commit == "c" * 7}, commit=commit)
+    found = [(r["case"], r["failed_runs"], r["of_runs"]) for r in ask(db, "repeated_failures")]
+    assert found == [("first", 3, 3), ("second", 2, 3)]
+
+
+def test_changes_lists_one_group_or_all_that_changed(db, add):
+    add({"broke": True, "mended": False, "bad": False, "good": True, "gone": False})
+    add({"broke": False, "mended": True, "bad": False, "good": True, "new": True})
+    assert [(r["case"], r["group"], r["was"], r["status"]) for r in ask(db, "changes")] == [
+        ("broke", "regressed", "passed", "failed"),
+        ("mended", "fixed", "failed", "passed"),
+        ("new", "added", None, "passed"),
+        ("gone", "removed", "failed", None),
+    ]
+    assert names(ask(db, "changes", group="still_failing")) == ["bad"]
+
+
+def test_a_history_follows_a_renamed_case_unless_its_input_is_shared(db, add):
+    def asking(**inputs):
+        return [deepeval_case(name, input=text) for name, text in inputs.items()]
+
+    add(asking(old="Why?", one="How?", two="How?"))
+    add(asking(new="Why?", three="How?"))
+    add(asking(elsewhere="Why?"), suite="other")
+    for name in ("old", "new"):
+        assert cells(ask(db, "case_history", case=name), "case") == ["new", "old"]
+    assert cells(ask(db, "case_history", case="three"), "case") == ["three"]
 
 
 def test_by_tag_and_by_param(bot):

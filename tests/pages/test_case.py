@@ -52,3 +52,12 @@ def test_of_several_variants_a_failing_one_is_shown(table_site):
     page = history_of(site, read(site, latest_run(site)), "case")
     assert (text(page, ".tabs [aria-current]"), verdicts(page)) == ("two", ["failed"])
     assert verdicts(follow(site, page, "one")) == ["passed"]
+
+
+def test_it_goes_on_through_a_new_name(runs_site):
+    site = runs_site(
+        [deepeval_case("old", input="Why?")], [deepeval_case("new", False, input="Why?")]
+    )
+    page = history_of(site, read(site, latest_run(site)), "new")
+    assert verdicts(page) == ["passed", "failed"]
+    assert "It last passed" in text(page, "#state") and texts(page, "#runs .chip") == ["renamed"]

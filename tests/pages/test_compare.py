@@ -100,3 +100,24 @@ def test_words_that_were_only_cut_off_are_not_marked(runs_site):
     )
     page = read(site, COMPARE)
     assert (texts(page, "del"), texts(page, "ins")) == ([], ["A few new words come first"])
+
+
+def test_a_groups_csv_has_the_rows_that_its_heading_counts(table_site):
+    rows = [
+        f"{day},c{n},{model},out,{model == 'good'}"
+        for day in ("2026-01-01", "2026-01-02")
+        for n in range(8)
+        for model in ("good", "bad")
+    ]
+    site = table_site("\n".join(["run,name,model,output,passed", *rows]))
+    section = read(site, f"{EVALS}/compare").select_one("#still_failing")
+    _, *found = site.page(link(section, "CSV")).splitlines()
+    assert text(section, "h2") == "Still failing 8"
+    assert sorted(row.split(",")[:2] for row in found) == [[f"c{n}", "bad"] for n in range(8)]
+
+
+def test_a_base_that_is_the_baseline_is_given_the_baselines_reason(runs_site):
+    site = runs_site({"a": True}, {"a": True}, {"a": False})
+    head, baseline, older = (run["key"] for run in site.rows("/results/runs"))
+    for base, why in ((baseline, "latest earlier complete run"), (older, "was asked for")):
+        assert why in text(read(site, f"{EVALS}/compare", base=base, head=head), ".banner")

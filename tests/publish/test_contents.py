@@ -149,6 +149,8 @@ def test_an_import_between_choosing_and_copying_cannot_mix_two_moments(
         {"databases": {"results": {"tables": {"scores": {"allow": False}}}}},
         {"databases": {"results": {"queries": {"q": {"sql": "select 1", "allow": False}}}}},
         {"tables": {"scores": {"allow": False}}},
+        {"permissions": {"view-instance": {"id": "root"}}},
+        {"databases": {"results": {"tables": {"turns": {"permissions": {"view-table": False}}}}}},
     ],
 )
 def test_a_database_under_allow_rules_is_refused(small_db, site, tmp_path, metadata):

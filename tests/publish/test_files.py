@@ -68,6 +68,11 @@ def test_each_run_and_every_link_in_a_comment_is_ready_made(core_db, core_site):
         assert f"{path}/?{query_string}".rstrip("?") in pages
 
 
+def test_the_tabs_and_the_front_pages_questions_are_ready_made(core_site):
+    questions = ("-/evals/compare", "-/evals/search", "regressions", "failures", "flaky_cases")
+    assert {f"results/{path}/" for path in questions} <= ready_made(core_site).keys()
+
+
 def test_ready_made_pages_load_no_heavy_script(core_site):
     for address, page in ready_made(core_site).items():
         assert not re.search(r"<script[^>]*datasette_vega", page), address

@@ -1,4 +1,7 @@
+import shutil
 import sqlite3
+import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -146,3 +149,22 @@ def test_a_row_added_by_hand_reaches_the_search(db):
     )
     assert [row["field"] for row in ask(db, "search", q="zugzwang")] == ["turn"]
     assert_sound(db)
+
+
+def test_the_file_alone_holds_an_import_that_a_slow_query_overlapped(db, tmp_path):
+    first, *others = sorted(HISTORY.glob("*.json"))
+    with closing(sqlite3.connect(imported(db, first), check_same_thread=False)) as reader:
+        reader.execute("begin")
+        reader.execute("select count(*) from runs").fetchall()
+
+        def end_once_imported():
+            while value(db, "select count(*) from _files") < 1 + len(others):
+                time.sleep(0.01)
+            time.sleep(0.2)
+            reader.rollback()
+
+        (query_thread := threading.Thread(target=end_once_imported, daemon=True)).start()
+        imported(db, *others)
+        copy = shutil.copy(db, tmp_path / "copy.db")
+        query_thread.join()
+    assert value(copy, "select count(*) from runs") == 1 + len(others)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from datasette_evals.web.csv_safety import without_formulas
+from datasette_evals.web.csv_responses import without_formulas
 from tests.support import deepeval_case, query
 from tests.web.site import SQL_PATH, Site, cells, links
 

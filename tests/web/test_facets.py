@@ -167,3 +167,20 @@ def test_periods_cover_the_days(days, unit):
     assert found == unit
     assert edges[0] <= first < edges[1] and edges[-2] <= first + timedelta(days) < edges[-1]
     assert all(start < end for start, end in pairwise(edges))
+
+
+@pytest.mark.parametrize("order", [{}, {"_sort": "latency_s"}, {"_sort_desc": "error"}])
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [({}, {"passed": 14, "failed": 16}), ({"latency_s__gt": 4}, {"passed": 14, "failed": 1})],
+)
+def test_a_later_page_counts_every_row(shop, order, filters, expected):
+    arguments = {"_size": 10, **order, **filters}
+    cursor = shop.get("/results/results.json", **arguments).json()["next"]
+    assert counts(shop.facets("/results/results", **arguments, _next=cursor)["status"]) == expected
+
+
+def test_no_facet_is_offered_where_they_are_off(shop_db):
+    assert "facet" in links(Site(shop_db).page("/results/flat_results"))
+    site = Site(shop_db, settings={"allow_facet": False})
+    assert not {"facet", "histogram"} & links(site.page("/results/flat_results")).keys()

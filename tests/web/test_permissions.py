@@ -1,8 +1,10 @@
 """Every kind of address against every kind of rule, signed in and not."""
 
+import shutil
+
 import pytest
 
-from tests.support import column
+from tests.support import column, query
 from tests.web.site import SQL_PATH, Site, links, table_metadata
 
 SOURCES = ["runs", "cases", "results", "scores", "spans", "turns"]
@@ -108,3 +110,35 @@ def test_queries_and_facets_work_where_free_sql_is_off(shop_db):
     assert site.get(SQL_PATH, sql="select 1").status_code == 403
     assert len(site.rows("/results/failures")) == 11
     assert "value" in site.facets("/results/flat_scores", _search="refund")
+
+
+def test_users_query_on_a_flat_view_is_denied_unless_it_has_its_own_rule(shop_db):
+    reasons = "select reason from FLAT_SCORES"
+    metadata = table_metadata(scores=ONLY_MEMBER)
+    metadata["databases"]["results"]["queries"] = {
+        "bare": reasons,
+        "found": {"sql": "select evals_search('refund', '', '')"},
+        "meant": {"sql": reasons, "allow": True},
+    }
+    site = Site(shop_db, metadata=metadata)
+
+    def statuses(actor):
+        return [
+            site.get(f"/results/{n}.csv", actor).status_code for n in ("bare", "found", "meant")
+        ]
+
+    assert (statuses(None), statuses("member")) == ([403, 403, 200], [200, 200, 200])
+
+
+def test_sql_across_databases_is_denied(shop_db):
+    site = Site(shop_db, crossdb=True, metadata=table_metadata(scores=ONLY_MEMBER))
+    url = f"{SQL_PATH.replace('results', '_memory')}.json?sql=select+reason+from+results.scores"
+    assert [site.get(url, actor).status_code for actor in (None, "member")] == [403, 200]
+
+
+def test_denied_tables_index_cannot_be_asked_through_a_users_table(shop_db, db):
+    query(shutil.copy(shop_db, db), "create table notes as select 3 as id")
+    site = Site(db, metadata=table_metadata(scores=ONLY_MEMBER))
+    assert site.get("/results/notes.json").status_code == 200
+    url = "/results/notes.json?_fts_table=scores_fts&_fts_pk=id&_search=refund"
+    assert site.get(url).status_code in (400, 403)

@@ -14,6 +14,7 @@ BAD_PARAMETERS = [
     ("failures", {"run": "shop"}, "2 runs have the label"),
     ("recent_runs", {"suite": "shoq"}, "The suites are: help, shop."),
     ("runs_below_threshold", {"threshold": "high"}, "threshold must be a number"),
+    ("changes", {"group": "worse"}, "group must be one of regressed"),
     ("expensive_cases", {"min_cost": "$1"}, "min_cost must be a number"),
 ]
 
@@ -33,11 +34,11 @@ def test_query_opens_with_its_title_and_has_the_columns_of_its_chart(core, canne
     assert {s.partition("=")[2] for s in settings if "_column=" in s} <= first.keys()
 
 
-def test_database_page_lists_all_24_queries(shop):
+def test_database_page_lists_all_25_queries(shop):
     found = links(shop.page("/results"))
     addresses = {found[canned.title].partition("#")[0] for canned in canned_queries().values()}
     assert addresses == {f"/results/{name}" for name in canned_queries()}
-    assert len(addresses) == 24
+    assert len(addresses) == 25
 
 
 @pytest.mark.parametrize("format", ["", ".json", ".csv"])
@@ -74,3 +75,19 @@ def test_users_table_of_the_same_name_wins(shop_db, db):
     shutil.copy(shop_db, db)
     query(db, "create table errors as select 'mine' as suite")
     assert Site(db).rows("/results/errors", suite="mine") == [{"rowid": 1, "suite": "mine"}]
+
+
+@pytest.mark.parametrize("limit", [5, 10, 11, 12])
+def test_csv_is_whole_past_datasettes_limit_on_rows(shop, shop_db, limit):
+    site = Site(shop_db, settings={"max_returned_rows": limit})
+    whole = shop.csv("/results/failures")
+    assert len(whole) == 1 + 6 + 5
+    assert site.csv("/results/failures") == whole
+    assert site.csv("/results/failures", _header="off") == whole[1:]
+    assert len(site.csv("/results/failures", suite="shop")) == 1 + 6
+
+
+def test_a_query_about_two_runs_leads_to_their_comparison(shop):
+    _, head, base = (run["key"] for run in shop.rows("/results/runs"))
+    page = shop.page("/results/fixes", base=base, head=head)
+    assert links(page)["Compare runs"] == f"/results/-/evals/compare?base={base}&head={head}"

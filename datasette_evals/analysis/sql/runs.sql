@@ -1,8 +1,8 @@
 -- name: runs
 select
-  runs.id, runs.key, suite, label, started_at, sort_key, complete, total, passed, failed, errored,
-  git_commit, git_branch, facts.command, facts.variants, facts.case_count, facts.case_set,
-  facts.digest, facts.has_repeats
+  runs.id, runs.key, suite, label, started_at, sort_key, total, passed, failed, errored, git_commit,
+  git_branch, facts.command, facts.case_count, facts.case_set, facts.digest, facts.has_repeats,
+  complete, facts.variants
 from runs
 cross join _run_facts as facts on facts.run_id = runs.id
 where {condition}

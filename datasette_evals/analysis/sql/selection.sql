@@ -9,6 +9,10 @@ suite = :suite;
 -- name: within_suite
 (:suite is null or suite = :suite);
 
+-- name: without_commit_since
+-- As for --commit, no job lasts more than a day.
+git_commit is null and sort_key > :after and julianday(:head) - julianday(started_at) <= 1;
+
 -- name: by_key
 runs.id in (select run_id from _run_keys where key = :name);
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -13,6 +14,7 @@ from datasette.facets import Facet
 from datasette.filters import Filters
 from datasette.utils.asgi import BadRequest
 
+from ...store import format
 from .. import compat
 from ..databases import is_our_table
 from . import choices
@@ -104,7 +106,7 @@ class ChartFacet(Facet):
         return None
 
     async def _is_large(self) -> bool:
-        if compat.counts_every_row(self.row_count) and "_next" not in self.request.args:
+        if compat.counts_every_row(self.row_count):
             return bool(self.row_count > MOST_ROWS)
         source = self._rows.scan(self._rows.key, MOST_ROWS + 1)
         return bool((await self.ask("count", source))[0][0] > MOST_ROWS)
@@ -145,7 +147,18 @@ class ChartFacet(Facet):
     @cached_property
     def _rows(self) -> Rows:
         where = self.sql.partition(f" from {self.table} ")[2].strip()
+        if self.request.args.get("_next") and self.table in format.tables():
+            where = _without_cursor(where)
         filters = Filters(sorted(pair for pair in self._pairs if not pair[0].startswith("_")))
         plain = " and ".join(filters.build_where_clauses(self.table)[0])
         columns = frozenset(column for column, _, _ in filters.selections())
         return Rows(self.table, where, columns if where.removeprefix("where ") == plain else None)
+
+
+def _without_cursor(where: str) -> str:
+    """On a table's later pages, Datasette's last condition leaves out the earlier ones' rows."""
+    for start in reversed(list(re.finditer("^where | and ", where))):
+        last = where[start.end() :]
+        if last.count("(") == last.count(")"):
+            return where[: start.start()] if " > :p" in last else where
+    return where

@@ -10,13 +10,14 @@ from typing import Any
 from ... import links
 from ...analysis.flakiness import mark_flaky
 from ...analysis.pairing import JUDGED, Folded, Pair
+from ...analysis.renames import other_keys
 from ...analysis.runs import Run, runs_where
 from ...sqlfiles import statements
 from .charts import Chart, Point
 from .display import day
 from .rows import Row, grouped, rows
 from .summaries import folded, listed_results
-from .visit import Page, Problem, Visit
+from .visit import Page, PageVisit, Problem
 
 _SQL = statements(__file__, "sql/case.sql")
 _RUNS, _MOST_CHARTS, _MOST_TABS = 30, 6, 20
@@ -30,13 +31,15 @@ class Step:
     case: Folded
 
 
-def _case(conn: Connection, visit: Visit) -> dict[str, Any]:
+def _case(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     key = visit.required("key")
-    by_suite = grouped(rows(conn, _SQL["results"], {"key": key}), "suite")
+    by_suite = grouped(_results(conn, [key]), "suite")
     suite = visit.get("suite") or next(iter(by_suite), "")
     if suite not in by_suite:
         where = f" in the suite {suite!r}" if suite else ""
         raise Problem(404, "No such case", f"No run{where} has a case with the key {key!r}.")
+    if renamed := other_keys(conn, key).get(suite):
+        by_suite[suite] = grouped(_results(conn, [key, *renamed]), "suite")[suite]
     by_run = {
         run_id: {variant: folded(found) for variant, found in grouped(all_, "variant").items()}
         for run_id, all_ in grouped(by_suite[suite], "run_id").items()
@@ -73,6 +76,10 @@ def _case(conn: Connection, visit: Visit) -> dict[str, Any]:
         "results": results,
         "charts": _charts(conn, listed.items[::-1], results),
     }
+
+
+def _results(conn: Connection, keys: list[str]) -> list[Row]:
+    return rows(conn, _SQL["results"], {"keys": json.dumps(keys)})
 
 
 def _most_telling(by_variant: dict[str | None, Folded]) -> str | None:

@@ -9,11 +9,11 @@ from ...analysis.comparison import Comparison
 from ...analysis.evidence import evidence
 from ...analysis.pairing import GROUPS
 from ...analysis.runs import Run, runs_where
-from ...analysis.selection import select_pairs
+from ...analysis.selection import select_pairs, with_baseline
 from ...sqlfiles import statements
 from .rows import Row
 from .summaries import listed_results
-from .visit import Page, Pager, Slice, Visit
+from .visit import Page, Pager, PageVisit, Slice
 
 _SQL = statements(__file__, "sql/compare.sql")
 _HEADS, _CASES, _MOST_CHOICES = 10, 25, 30
@@ -22,7 +22,7 @@ _DROPS = "score_drops"
 _PREVIEWS = {"regressed": 20, _DROPS: 5, "fixed": 5, "still_failing": 5, "added": 5, "removed": 5}
 
 
-def _compare(conn: Connection, visit: Visit) -> dict[str, Any]:
+def _compare(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     pairs = select_pairs(
         conn,
         visit.get("base"),
@@ -34,7 +34,9 @@ def _compare(conn: Connection, visit: Visit) -> dict[str, Any]:
     if len(pairs) != 1:
         heads = visit.pager(_HEADS).of(pairs)
         return {"heads": heads, "comparisons": [Comparison(conn, pair) for pair in heads.items]}
-    comparison = Comparison(conn, pairs[0])
+    # A link names its base so that it lasts. That base is usually the head's own baseline.
+    usual = with_baseline(conn, pairs[0].head) if visit.get("base") else pairs[0]
+    comparison = Comparison(conn, usual if usual.base == pairs[0].base else pairs[0])
     if not comparison.base:
         sections = []
     elif group:

@@ -19,7 +19,7 @@ from ...store.cells import PLACEHOLDER
 from . import display
 from .attachment import RASTER_TYPES
 from .charts import share
-from .visit import Page, Problem, Visit
+from .visit import Page, PageVisit, Problem
 
 _FILTERS = (
     *(text.counted, text.decimal, text.dollars, text.percent, text.seconds),
@@ -62,7 +62,7 @@ def check_format(conn: Connection, database: str) -> None:
 
 
 def draw(
-    templates: Environment, site: Mapping[str, Any], page: Page, conn: Connection, visit: Visit
+    templates: Environment, site: Mapping[str, Any], page: Page, conn: Connection, visit: PageVisit
 ) -> str:
     try:
         context = page.context(conn, visit)
@@ -73,7 +73,7 @@ def draw(
 
 
 def draw_problem(
-    templates: Environment, site: Mapping[str, Any], problem: Problem, visit: Visit
+    templates: Environment, site: Mapping[str, Any], problem: Problem, visit: PageVisit
 ) -> str:
     template = templates.get_template("evals/problem.html")
     return template.render(problem=problem, site=site, visit=visit, url=visit.url)

@@ -12,7 +12,7 @@ from ...model import STATUSES
 from ...sqlfiles import statements
 from ...store.json_keys import json_keys
 from ...store.views import DOCUMENTS
-from .visit import Problem, Visit, bad_parameter, run_or_problem
+from .visit import PageVisit, Problem, bad_parameter, run_or_problem
 
 _SQL = statements(__file__, "sql/filters.sql")
 _MOST_CHOICES = 60
@@ -45,7 +45,7 @@ class Filter:
             self.flat |= flat or {_FLAT_NAMES.get(name, name): value}
 
 
-def run_filter(conn: Connection, visit: Visit) -> Filter:
+def run_filter(conn: Connection, visit: PageVisit) -> Filter:
     """A condition on `runs`."""
     found = Filter()
     check_suite(conn, visit.get("suite"))
@@ -59,14 +59,14 @@ def run_filter(conn: Connection, visit: Visit) -> Filter:
     return found
 
 
-def variant_filter(visit: Visit, table: str) -> Filter:
+def variant_filter(visit: PageVisit, table: str) -> Filter:
     found = Filter(table)
     for name in ON_VARIANTS:
         found.add(name, visit.get(name))
     return found
 
 
-def result_filter(conn: Connection, visit: Visit) -> Filter:
+def result_filter(conn: Connection, visit: PageVisit) -> Filter:
     """A condition on `results` and `cases`."""
     found = variant_filter(visit, "results")
     status = visit.choice("status", (FAILING, *STATUSES))
@@ -95,7 +95,7 @@ def choices(conn: Connection, newest_runs: Sequence[int], names: Iterable[str]) 
     return found
 
 
-def _day(visit: Visit, name: str) -> str | None:
+def _day(visit: PageVisit, name: str) -> str | None:
     given = visit.get(name)
     try:
         return given and date.fromisoformat(given).isoformat()

@@ -17,7 +17,7 @@ from .charts import Chart, Point
 from .display import clip, day
 from .rows import Row, grouped, rows
 from .summaries import QUICK_TO_PAIR, against_baseline, metric_totals
-from .visit import Page, Visit, run_or_problem
+from .visit import Page, PageVisit, run_or_problem
 
 _SQL = statements(__file__, "sql/overview.sql")
 _SUITES, _RUNS, _TREND_RUNS, _SPARKLINE_RUNS, _METRIC_CHARTS = 20, 20, 50, 20, 6
@@ -40,7 +40,7 @@ class Suite:
 class _History:
     """The runs that the filters leave, each with the totals of the variants that they leave."""
 
-    def __init__(self, conn: Connection, visit: Visit) -> None:
+    def __init__(self, conn: Connection, visit: PageVisit) -> None:
         self.conn = conn
         self.of_runs = filters.run_filter(conn, visit)
         self.of_variants = filters.variant_filter(visit, "totals")
@@ -115,7 +115,7 @@ class _Trends:
         return Point(place, value, path, self._notes[place], self.aside[place], interval)
 
 
-def _overview(conn: Connection, visit: Visit) -> dict[str, Any]:
+def _overview(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     history = _History(conn, visit)
     everything = history.suites()
     listed = visit.pager(_SUITES, "suites").of(everything)

@@ -11,13 +11,13 @@ from .filters import Filter
 from .listing import ordered_results
 from .rows import Row, grouped, rows
 from .summaries import listed_results, results_of_cases
-from .visit import Page, Problem, Visit, run_or_problem
+from .visit import Page, PageVisit, Problem, run_or_problem
 
 _SQL = statements(__file__, "sql/result.sql")
 _TURNS, _SPANS, _MOST_SIBLINGS = 60, 60, 30
 
 
-def _result(conn: Connection, visit: Visit) -> dict[str, Any]:
+def _result(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     run = run_or_problem(conn, visit.required("run"))
     siblings = results_of_cases(conn, run, [visit.required("case")])
     wanted = visit.get("variant") or "", visit.number("repeat")

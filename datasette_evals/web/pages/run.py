@@ -15,7 +15,7 @@ from . import filters
 from .listing import BY_SCORE, Place, ordered_results
 from .rows import Row, grouped, rows, rows_for
 from .summaries import against_baseline, folded, listed_results, metric_totals, results_of_cases
-from .visit import Page, Visit, run_or_problem
+from .visit import Page, PageVisit, run_or_problem
 
 _SQL = statements(__file__, "sql/run.sql")
 _ROWS, _CELLS, _MOST_COLUMNS = 50, 100, 20
@@ -33,7 +33,7 @@ class Entry:
     heading: str | None
 
 
-def _run(conn: Connection, visit: Visit) -> dict[str, Any]:
+def _run(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     run = run_or_problem(conn, visit.key)
     (facts,) = rows(conn, _SQL["facts"], {"run": run.id})
     metrics = metric_totals(conn, [run.id], filters.Filter())
@@ -92,7 +92,7 @@ def _sorts(facts: Row, metrics: Sequence[Row]) -> dict[str, str]:
 
 
 def _places(
-    conn: Connection, visit: Visit, run: Run, only: filters.Filter, metrics: Sequence[Row]
+    conn: Connection, visit: PageVisit, run: Run, only: filters.Filter, metrics: Sequence[Row]
 ) -> list[Place]:
     """Of each case on each variant, the first repeat that the filters leave."""
     directions = {BY_SCORE + metric.metric: metric.lower_is_better for metric in metrics}

@@ -8,7 +8,7 @@ from ...sqlfiles import statements
 from . import filters
 from .rows import rows_for
 from .summaries import listed_results
-from .visit import Page, Visit, bad_parameter
+from .visit import Page, PageVisit, bad_parameter
 
 _SQL = statements(__file__, "sql/search.sql")
 _HITS = 30
@@ -16,7 +16,7 @@ _LAST_PAGE = 200  # Each page walks over all the hits before it.
 _CHOICES = ("suite", "branch", "metric", "variant", "provider", "tag", "directory", "key")
 
 
-def _search(conn: Connection, visit: Visit) -> dict[str, Any]:
+def _search(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     of_runs, only = filters.run_filter(conn, visit), filters.result_filter(conn, visit)
     found_runs = conn.execute(_SQL["runs"].format(condition=of_runs.sql), of_runs.values)
     run_ids = [run_id for (run_id,) in found_runs]

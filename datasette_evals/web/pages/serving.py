@@ -13,7 +13,7 @@ from .. import compat
 from ..access import ensure_may_view
 from . import case, compare, drawing, overview, result, run, search
 from .attachment import attachment
-from .visit import Page, Problem, Visit
+from .visit import Page, PageVisit, Problem
 
 _KEY = "(?P<key>[^/]+)"
 _PAGES = {
@@ -41,7 +41,7 @@ def _view(path: str, page: Page | None) -> Callable[..., Awaitable[Any]]:
         await ensure_may_view(datasette, request.actor, database.name)
         key = request.url_vars.get("key", "")
         given = {name: request.args.get(name) for name in (page.parameters if page else ())}
-        visit = Visit(
+        visit = PageVisit(
             str(datasette.urls.database(database.name)),
             path.replace(_KEY, key),
             {name: value for name, value in given.items() if value},
@@ -55,7 +55,7 @@ def _view(path: str, page: Page | None) -> Callable[..., Awaitable[Any]]:
 
 
 def _respond(
-    templates: Any, site: dict[str, Any], page: Page | None, visit: Visit, conn: Connection
+    templates: Any, site: dict[str, Any], page: Page | None, visit: PageVisit, conn: Connection
 ) -> Any:
     conn.execute("begin")  # One snapshot, so that a page never shows half an import.
     try:

@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from sqlite3 import Connection
 
-from ...analysis.baseline import choose_baseline
 from ...analysis.comparison import Comparison
 from ...analysis.pairing import Folded, fold_results
 from ...analysis.runs import Run
-from ...analysis.selection import RunPair
+from ...analysis.selection import with_baseline
 from ...sqlfiles import statements
 from .filters import Filter
 from .rows import Row, grouped, rows, rows_for
@@ -22,10 +21,7 @@ QUICK_TO_PAIR = 50_000  # Results. A page that is not about comparing pairs no m
 
 def against_baseline(conn: Connection, head: Run, most: int = QUICK_TO_PAIR) -> Comparison | None:
     """None if the run has more results than `most`."""
-    if head.total > most:
-        return None
-    baseline = choose_baseline(conn, head)
-    return Comparison(conn, RunPair(baseline.run, head, baseline.why))
+    return None if head.total > most else Comparison(conn, with_baseline(conn, head))
 
 
 def metric_totals(conn: Connection, run_ids: Iterable[int], variants: Filter) -> list[Row]:

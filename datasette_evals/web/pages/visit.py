@@ -30,7 +30,7 @@ def bad_parameter(name: str, given: str, wanted: str) -> Problem:
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageVisit:
     database_url: str
     path: str  # Like those of `links`, relative to the database.
     arguments: Mapping[str, str]  # Only those that the page takes, and none that is blank.
@@ -74,7 +74,7 @@ class Visit:
 
 @dataclass(frozen=True)
 class Pager:
-    visit: Visit
+    visit: PageVisit
     parameter: str
     number: int
     size: int
@@ -120,7 +120,7 @@ class Slice(Generic[Item]):
 @dataclass(frozen=True)
 class Page:
     name: str  # Of its template.
-    context: Callable[[Connection, Visit], dict[str, Any]]
+    context: Callable[[Connection, PageVisit], dict[str, Any]]
     parameters: Sequence[str]
 
 

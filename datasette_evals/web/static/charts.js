@@ -1,6 +1,9 @@
 // Loads datasette-vega when a chart is wanted, and makes its chart readable.
 window.evalsCharts = (() => {
-  const COLOURS = ["#276890", "#d9730d", "#2f8f5b", "#b8365a", "#7a5cc0", "#8a6d3b", "#1aa3b0", "#666"];
+  const COLOURS = [
+    ...["#276890", "#d9730d", "#2f8f5b", "#b8365a", "#7a5cc0", "#8a6d3b", "#1aa3b0", "#666666"],
+    ...["#7fb2e5", "#e6b800", "#8cc63f", "#f08bb0", "#c2a5f0", "#c9a77c", "#0b3d3a", "#b0b0b0"],
+  ];
   const VEGA_FOLDER = new URL("../datasette_vega/", document.currentScript.src);
   // datasette-vega 0.6.2 has no settings, so three places in its script are changed as it loads.
   const EDITS = [

@@ -3,7 +3,7 @@ select results.id, run_id, suite, cases.key, case_id, input_key, variant, status
 from cases
 cross join results indexed by results_case on results.case_id = cases.id
 cross join runs on runs.id = results.run_id
-where cases.key = :key
+where cases.key in (select value from json_each(:keys))
 order by sort_key desc, variant, results.id;
 
 -- name: case
