@@ -109,13 +109,13 @@ def _batched(files: list[ReadFile]) -> Iterator[list[ReadFile]]:
     """The last batches shrink, since one core is idle while the very last is merged."""
     weights = [read.file.size * _UNPACKS_TIMES.get(read.file.path.suffix, 1) for read in files]
     left = sum(weights)
-    smallest = BATCH_BYTES if left <= BATCH_BYTES else BATCH_BYTES / 4
+    smallest = BATCH_BYTES if left <= BATCH_BYTES else BATCH_BYTES / 3
     group: list[ReadFile] = []
     weight = 0
     for read, own_weight in zip(files, weights, strict=True):
         group.append(read)
         weight += own_weight
-        if weight >= max(smallest, min(BATCH_BYTES, left / 3)):
+        if weight >= max(smallest, min(BATCH_BYTES, left / 2)):
             yield group
             group, weight, left = [], 0, left - weight
     if group:

@@ -231,22 +231,24 @@ def _metric_errors(result: Result) -> str | None:
 
 
 def _score(metric: JsonObject) -> Score:
-    get = metric.get
     details = None if _METRIC_KEYS.issuperset(metric) else rest(metric, _METRIC_KEYS)
-    if get("strictMode") or get("flaky"):
-        details = (details or {}) | {key: True for key in ("strictMode", "flaky") if get(key)}
-    name, score, reason, judge = get("name"), get("score"), get("reason"), get("evaluationModel")
+    if metric.get("strictMode") or metric.get("flaky"):
+        details = (details or {}) | {
+            key: True for key in ("strictMode", "flaky") if metric.get(key)
+        }
+    name, score = metric.get("name"), metric.get("score")
+    reason, judge = metric.get("reason"), metric.get("evaluationModel")
     value = number(score)
     # A run has more scores than anything else, so text that is already text is spared a call.
     return Score(
         name if type(name) is str else text(name or metric["metric"]) or "",
         value,
-        number(get("threshold")),
-        flag(get("success")),
+        number(metric.get("threshold")),
+        flag(metric.get("success")),
         reason if type(reason) is str else text(reason),
         text(metric["error"]) if "error" in metric else None,
         judge if type(judge) is str else text(judge),
-        number(get("evaluationCost")),
+        number(metric.get("evaluationCost")),
         text(score) if value is None else None,
         details,
     )
