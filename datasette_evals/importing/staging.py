@@ -10,7 +10,7 @@ from .. import readers
 from ..errors import NoRuns, Unreadable
 from ..model import Run
 from ..store import keys
-from ..store.stage import Origin, Stage, TimeQuality
+from ..store.stage import Origin, Stage
 from . import verdicts
 from .batch import Batch, ReadFile
 from .discovery import File
@@ -63,7 +63,7 @@ class Stager:
                 origin = self._origin(run, file, source.name)
                 report.metrics |= verdicts.apply(run, read.reading)
                 read.run_ids.append(stage.add(run, origin))
-                read.anonymous |= origin.undated and not run.ids
+                read.anonymous |= origin.leaves_anonymous(run)
                 dated_by_name = not run.ids and not run.started_at and not origin.undated
         if not read.run_ids and read.whole:
             raise NoRuns("it holds no run")
@@ -76,10 +76,12 @@ class Stager:
 
     def _origin(self, run: Run, file: File, name: str) -> Origin:
         started_at, quality = time_of(run.started_at, name, self.options, self.now)
-        run_keys = keys.run_keys(run)
-        if self.options.commit and not run.ids and quality < TimeQuality.NAME:
-            run_keys.insert(0, keys.run_key(run_keys[0], self.options.commit))
-        return Origin(name, file.origin, file.modified_ns, started_at, quality, run_keys)
+        origin = Origin(
+            name, file.origin, file.modified_ns, started_at, quality, keys.run_keys(run)
+        )
+        if self.options.commit and origin.leaves_anonymous(run):
+            origin.keys.insert(0, keys.run_key(origin.keys[0], self.options.commit))
+        return origin
 
 
 @contextmanager

@@ -50,11 +50,15 @@ class Origin:
     modified_ns: int
     started_at: datetime  # With a zone.
     time_quality: TimeQuality
-    keys: Sequence[str]
+    keys: list[str]
 
     @property
     def undated(self) -> bool:
         return self.time_quality < TimeQuality.NAME
+
+    def leaves_anonymous(self, run: Run) -> bool:
+        """What `reconcile.Form.is_anonymous` will say of the run once it is stored."""
+        return self.undated and not run.ids
 
 
 class Stage:
