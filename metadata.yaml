@@ -23,6 +23,7 @@ databases:
       near_misses:
         title: Near misses
         description: Scores that passed by no more than the margin (0.2 unless you give one), in the newest run of each suite.
+        hide_sql: true
         sql: |-
           select "case", metric, value, threshold, reason, suite, run, case_key, variant, repeat
           from flat_scores

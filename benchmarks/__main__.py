@@ -32,7 +32,7 @@ parser.add_argument("--only", default="targets,shapes,readers,static")
 parser.add_argument("--shapes", default=",".join(shapes.SHAPES))
 OPTIONS = parser.parse_args()
 WORK = OPTIONS.work.resolve()
-ROUNDS = 3
+ROUNDS = 5
 # Our page, the peer's that it is held against, and how many times as fast it is to be.
 PAGE_TARGETS = [
     ("overview", "runs_table", 20),

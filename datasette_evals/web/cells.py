@@ -58,7 +58,7 @@ def _plain(visit: Visit, value: Any) -> Any:
     is_list = not visit.is_row and (visit.is_our_query or is_public(visit.name))
     if is_list and len(value) > _clip(visit):
         return _html().prose(value[: _clip(visit)].rstrip() + "…")
-    if (is_list or visit.is_row) and (len(value) > _SHORT_TEXT or "\n" in value):
+    if (visit.is_row or len(value) <= _clip(visit)) and (len(value) > _SHORT_TEXT or "\n" in value):
         return _html().prose(value)
     # Datasette would make a link of it, and it may be a model's output.
     return value if value.lstrip().startswith("http") else None
