@@ -30,10 +30,11 @@ worst as (
 )
 select
   worst.name as "case", worst.suite, failed_runs, (
-    select count(distinct run_id)
-    from cases
-    cross join results on results.case_id = cases.id
-    where cases.key = case_key and run_id in (select id from recent where suite = worst.suite)
+    select count(*) from recent
+    where suite = worst.suite and exists (
+      select 1 from results indexed by results_case
+      where case_id in (select id from cases where key = case_key) and run_id = recent.id
+    )
   ) as of_runs,
   recent.started_at as last_failed, why.metric, why.reason, recent.key as run, case_key,
   results.variant, results.repeat
