@@ -10,8 +10,9 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, islice, repeat
-from operator import attrgetter
+from operator import attrgetter, iadd
 from typing import Any
 
 from ..digests import digest
@@ -228,7 +229,7 @@ def _columns(table: str, kind: type, records: Sequence[Any]) -> Columns:
     names = [
         name for name in format.tables()[table].columns if name != "id" and hasattr(kind, name)
     ]
-    cells = list(chain.from_iterable(map(attrgetter(*names), records)))
+    cells: list[Any] = reduce(iadd, map(attrgetter(*names), records), [])
     columns = {name: cells[place :: len(names)] for place, name in enumerate(names)}
     for name in columns.keys() & _CONVERTERS:
         if not _all_null(columns[name]):

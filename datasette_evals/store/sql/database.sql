@@ -2,7 +2,8 @@
 select 1 from sqlite_master limit 1;
 
 -- name: settings
-pragma page_size = 8192;
+-- Large pages save an import a twentieth of its time, and make the smallest database 2 MB.
+pragma page_size = 32768;
 pragma synchronous = normal;
 pragma cache_size = -32000;
 pragma journal_size_limit = 33554432;

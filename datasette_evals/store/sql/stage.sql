@@ -1,5 +1,5 @@
 -- name: settings
-pragma page_size = 8192;
+pragma page_size = 32768;
 pragma synchronous = off;
 pragma journal_mode = memory;
 pragma temp_store = memory;
