@@ -122,9 +122,10 @@ def evals_import(paths: tuple[str, ...], **given: Any) -> None:
         if not arguments:
             raise UsageFailure(f"Name the files to import first: evals-import FILES... {target}")
         files = find_files(arguments, path, report)
-        with database.writing(path) as conn:
+        size = sum(file.size for file in files)
+        with database.writing(path, size) as conn:
             with click.progressbar(
-                length=sum(file.size for file in files),
+                length=size,
                 label="Importing",
                 file=sys.stderr,
                 hidden=not sys.stderr.isatty(),

@@ -15,6 +15,8 @@ from . import format, views
 _SQL = statements(__file__, "sql/database.sql")
 _LOCK_WAIT_S = 3600  # Another import holds the lock for as long as one batch takes.
 _READER_WAIT_S = 5
+# A new database's page size. Large pages are faster to fill, but its empty tables then take 2 MB.
+_SMALL_PAGE, _LARGE_PAGE, _MUCH_INPUT = 8192, 32768, 30_000_000
 
 
 class NotOurs(WrongUsage):
@@ -40,14 +42,14 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[sqlite3.Connection]:
+def writing(path: Path, incoming_bytes: int = 0) -> Iterator[sqlite3.Connection]:
     """A connection to a database in today's format, which is created or upgraded if need be."""
     with closing(_connect(path.resolve().as_uri())) as conn:
         with transaction(conn, "deferred"):
             version = _version(conn, path)
             if is_foreign(conn):
                 raise NotOurs(path)
-        _configure(conn)
+        _configure(conn, _LARGE_PAGE if incoming_bytes > _MUCH_INPUT else _SMALL_PAGE)
         if version < format.VERSION:
             # sqlite-utils loads pandas where it is installed, so most imports do without it.
             from .migrations import upgrade
@@ -120,8 +122,8 @@ def _checkpoint(conn: sqlite3.Connection) -> None:
         time.sleep(0.02)
 
 
-def _configure(conn: sqlite3.Connection) -> None:
-    conn.executescript(_SQL["settings"])
+def _configure(conn: sqlite3.Connection, page_bytes: int) -> None:
+    conn.executescript(_SQL["settings"].format(page_bytes=page_bytes))
     deadline = time.monotonic() + _LOCK_WAIT_S
     while True:
         try:

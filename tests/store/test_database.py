@@ -168,3 +168,14 @@ def test_the_file_alone_holds_an_import_that_a_slow_query_overlapped(db, tmp_pat
         copy = shutil.copy(db, tmp_path / "copy.db")
         query_thread.join()
     assert value(copy, "select count(*) from runs") == 1 + len(others)
+
+
+def test_the_page_size_that_the_first_import_chose_changes_no_content(tmp_path, monkeypatch):
+    first, *others = sorted(HISTORY.glob("*.json"))
+    small = imported(tmp_path / "small.db", first)
+    monkeypatch.setattr("datasette_evals.store.database._MUCH_INPUT", 0)
+    large = imported(tmp_path / "large.db", first)
+    for database in (small, large):
+        assert_sound(imported(database, *others))
+    assert [value(database, "pragma page_size") for database in (small, large)] == [8192, 32768]
+    assert contents(small) == contents(large)

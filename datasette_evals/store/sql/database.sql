@@ -2,8 +2,7 @@
 select 1 from sqlite_master limit 1;
 
 -- name: settings
--- Large pages save an import a twentieth of its time, and make the smallest database 2 MB.
-pragma page_size = 32768;
+pragma page_size = {page_bytes};
 pragma synchronous = normal;
 pragma cache_size = -32000;
 pragma journal_size_limit = 33554432;
