@@ -1,5 +1,5 @@
 -- title: Search
--- description: Words and "quoted phrases" in inputs, outputs, reasons and conversation turns, newest run first. Left blank, it lists the newest failures' reasons.
+-- description: Words and "quoted phrases" in inputs, outputs, reasons and conversation turns, newest run first, until there are over 1,000 hits. Left blank, it lists the newest failures' reasons.
 -- topic: failures
 
 with hit as (
