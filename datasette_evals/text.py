@@ -6,6 +6,7 @@ import re
 # C0 and C1 controls, line and paragraph separators, bidirectional overrides, lone surrogates.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SHARE = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:e-?\d+)?) ?(%?)")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 
 
@@ -17,7 +18,7 @@ def one_line(text: str | None, limit: int | None = None) -> str:
 
 def as_text(value: object) -> str:
     """A JSON value: text as it is, anything else as JSON."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else _as_json(value)
 
 
 def counted(how_many: int, noun: str) -> str:

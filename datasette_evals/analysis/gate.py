@@ -9,7 +9,7 @@ from .comparison import Comparison
 from .evidence import evidence, in_reading_order
 from .flakiness import regressions_by_run, unsteady_series
 from .pairing import Pair
-from .selection import RunPair, maybe_of_same_job
+from .selection import maybe_of_same_job
 from .statistics import largest_likely_count
 
 FEWEST_RUNS = 10  # With a shorter history, noise cannot be told from change.
@@ -55,7 +55,7 @@ def judge_job(job: Sequence[Comparison], limits: Limits, *, is_named: bool) -> l
     if is_named:
         return judged
     conn, newest = job[0].conn, job[0]
-    for runs in maybe_of_same_job(conn, RunPair(newest.base, newest.head, newest.why)):
+    for runs in maybe_of_same_job(conn, newest.head, newest.base):
         findings = judge(neighbour := Comparison(conn, runs), limits)
         if any(finding.fails for finding in findings):
             judged.append((neighbour, [*findings, _MAYBE_OF_THE_JOB]))

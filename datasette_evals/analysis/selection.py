@@ -78,12 +78,11 @@ def newest_job(conn: sqlite3.Connection, suite: str | None = None) -> list[Run]:
     return job_of(conn, newest, suite) if newest else []
 
 
-def maybe_of_same_job(conn: sqlite3.Connection, newest: RunPair) -> list[RunPair]:
-    """With no commit to tell, the runs since its baseline that the newest run does not repeat."""
-    head = newest.head
+def maybe_of_same_job(conn: sqlite3.Connection, head: Run, base: Run | None) -> list[RunPair]:
+    """With no commit to tell, the runs since its baseline that the head does not repeat."""
     if head.git_commit:
         return []
-    arguments = {"after": newest.base.sort_key if newest.base else "", "head": head.started_at}
+    arguments = {"after": base.sort_key if base else "", "head": head.started_at}
     since = without_repeats(conn, list(runs_where(conn, _SQL["without_commit_since"], arguments)))
     return [with_baseline(conn, run) for run in since if run != head]
 

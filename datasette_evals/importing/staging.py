@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from .. import readers
@@ -80,7 +80,8 @@ class Stager:
             name, file.origin, file.modified_ns, started_at, quality, keys.run_keys(run)
         )
         if self.options.commit and origin.leaves_anonymous(run):
-            origin.keys.insert(0, keys.run_key(origin.keys[0], self.options.commit))
+            under_commit = keys.run_key(origin.keys[0], self.options.commit)
+            return replace(origin, keys=[under_commit, *origin.keys])
         return origin
 
 

@@ -32,7 +32,10 @@ class ReadyMade:
 def draw(
     urls: Sequence[str], description: dict[str, Any], folder: Path, files: SiteFiles
 ) -> list[ReadyMade]:
-    """In the order of `urls`. `description` and `folder` are as `Viewer` takes them."""
+    """In the order of `urls`. `description` and `folder` are as `Viewer` takes them.
+
+    Call it inside `only_shipped_plugins`.
+    """
     count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(urls) // PAGES_A_PROCESS)
     if count < 2:
         return _draw_share(urls, description, folder, files)
@@ -40,7 +43,9 @@ def draw(
     size = math.ceil(len(urls) / count)
     own, *others = (urls[start : start + size] for start in range(0, len(urls), size))
     with processes.workers(count, "Nothing was published; try fewer runs, with --last.") as pool:
-        shares = [pool.submit(_draw_share, share, description, folder, files) for share in others]
+        shares = [
+            pool.submit(_draw_in_worker, share, description, folder, files) for share in others
+        ]
         pages = _draw_share(own, description, folder, files)
         return pages + [page for share in shares for page in share.result()]
 
@@ -65,8 +70,12 @@ def _draw_share(
         with closing(Viewer(description, folder)) as viewer:
             return [await draw_page(viewer, url) for url in urls]
 
-    with only_shipped_plugins():
-        return asyncio.run(draw_all())
+    return asyncio.run(draw_all())
+
+
+def _draw_in_worker(*arguments: Any) -> list[ReadyMade]:
+    with only_shipped_plugins():  # A new process has loaded every plugin again.
+        return _draw_share(*arguments)
 
 
 @contextmanager
@@ -76,7 +85,7 @@ def only_shipped_plugins() -> Iterator[None]:
     others = {
         pm.get_name(plugin): plugin
         for plugin, distribution in pm.list_plugin_distinfo()
-        if pm.is_registered(plugin) and canonicalize_name(distribution.project_name) not in shipped
+        if canonicalize_name(distribution.project_name) not in shipped
     }
     for name in others:
         pm.unregister(name=name)

@@ -1,6 +1,5 @@
 """Turns what a JSON document holds into the types that the model asks for."""
 
-import json
 import re
 from collections.abc import Container, Iterable
 from contextlib import suppress
@@ -8,11 +7,11 @@ from datetime import datetime
 
 from ..errors import Unreadable
 from ..model import Json, JsonObject, Status
+from ..text import as_text
 
 _LARGEST = 1e100  # Sums of larger numbers could overflow.
 _LARGEST_COUNT = 2**53
 _NUMBER_AS_TEXT = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?([eE]-[0-9]+)?")
-_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _NOTHING: tuple[Json, ...] = (None, "", [], {})
 # Python 3.10 reads only fractions of three or six digits, and only offsets with a colon.
 _ISO_TIME = re.compile(r"(.{10}[Tt ][\d:]+)(?:[.,](\d+))? ?(?:([Zz]|UTC)|([+-]\d\d):?(\d\d)?)?")
@@ -22,7 +21,7 @@ def text(value: Json) -> str | None:
     """Text as it is; any other value as JSON."""
     if value is None or type(value) is str:
         return value
-    return _as_json(value)
+    return as_text(value)
 
 
 def texts(value: Json) -> list[str]:
@@ -30,7 +29,7 @@ def texts(value: Json) -> list[str]:
     if value is None:
         return []
     items = value if type(value) is list else [value]
-    return [item if type(item) is str else _as_json(item) for item in items]
+    return [item if type(item) is str else as_text(item) for item in items]
 
 
 def number(value: Json) -> float | None:

@@ -50,7 +50,7 @@ class Origin:
     modified_ns: int
     started_at: datetime  # With a zone.
     time_quality: TimeQuality
-    keys: list[str]
+    keys: Sequence[str]
 
     @property
     def undated(self) -> bool:

@@ -1,23 +1,8 @@
 import pytest
 
-from datasette_evals.privacy import publishable, publishable_name, without_local_paths
+from datasette_evals.privacy import publishable, publishable_name
 
 TOKEN = "f00d" * 6
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("python:/home/ana/grader.py", "python:…/grader.py"),
-        ("python:C:\\work\\grader.py", "python:…/grader.py"),
-        ("sqlite:////home/ana/app.db", "sqlite:///…/app.db"),
-        ("'failed\\n/home/ana/app.py'", "'failed\\n…/app.py'"),
-        ("https://home/docs/app.py", "https://home/docs/app.py"),
-        ("s3://tmp/data.csv", "s3://tmp/data.csv"),
-    ],
-)
-def test_a_path_after_a_prefix(text, expected):
-    assert without_local_paths(text) == expected
 
 
 @pytest.mark.parametrize(

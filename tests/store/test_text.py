@@ -33,6 +33,12 @@ ENCODED = base64.b64encode(IMAGE).decode()
         ("POST /v1/chat/completions gave 429", "POST /v1/chat/completions gave 429"),
         ("see https://example.org/home/docs/app.py", "see https://example.org/home/docs/app.py"),
         ("tests/app/run.py and/or 1/2", "tests/app/run.py and/or 1/2"),
+        ("python:/home/ana/grader.py", "python:…/grader.py"),
+        ("python:C:\\work\\grader.py", "python:…/grader.py"),
+        ("sqlite:////home/ana/app.db", "sqlite:///…/app.db"),
+        ("'failed\\n/home/ana/app.py'", "'failed\\n…/app.py'"),
+        ("https://home/docs/app.py", "https://home/docs/app.py"),
+        ("s3://tmp/data.csv", "s3://tmp/data.csv"),
     ],
 )
 def test_local_paths_are_removed_and_other_slashes_kept(text, expected):
