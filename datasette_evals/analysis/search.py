@@ -7,6 +7,7 @@ the page is full, so neither gets slower as history grows.
 import json
 import re
 import sqlite3
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +23,9 @@ from .traces import step_number
 
 _SQL = statements(__file__, "sql/search.sql")
 _RARE = 2000  # Matching rows in one table.
+# Finding a match's run reads its row. A browser downloads a part of the database for each such
+# row, so there it is cheaper to go run by run unless the page will show most of the matches.
+_RARE_IN_A_BROWSER = 40
 _PART = 500  # Results that are searched at a time.
 _FEW = 8  # Passages.
 _MANY_CASES = 50  # With more, reading a run's index beats looking up each case.
@@ -93,9 +97,10 @@ class _Finder:
         passages = self._run("passages", _PASSAGES, ids=json.dumps(list(self._ids(_PASSAGES))))
         self.passages = {key: row_id for key, row_id, _ in passages}
         self.unseen_uses = sum(uses for _, _, uses in passages)
+        most = _RARE_IN_A_BROWSER if sys.platform == "emscripten" else _RARE
         for source in set(range(len(SOURCES))) - {_CASES, _PASSAGES}:
-            ids = list(islice(self._ids(source), _RARE + 1))
-            if len(ids) > _RARE:
+            ids = list(islice(self._ids(source), most + 1))
+            if len(ids) > most:
                 self.common.append(source)
                 continue
             for run_id, result_id, row_id in self._owners(source, ids, None):

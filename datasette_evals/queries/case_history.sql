@@ -30,5 +30,6 @@ from step
 cross join results on results.id = step.result_id
 cross join cases on cases.id = results.case_id
 cross join runs on runs.id = results.run_id
-cross join _reasons as why on why.result_id = results.id
+cross join _reasons as why
+where why.result_id = results.id
 order by runs.suite, place desc, series, runs.sort_key desc, results.repeat

@@ -15,5 +15,6 @@ from change
 {sides_of_change}
 cross join results as latest on latest.id = coalesce(head.id, base.id)
 cross join runs on runs.id = latest.run_id
-cross join _reasons as why on why.result_id = latest.id
+cross join _reasons as why
+where why.result_id = latest.id
 order by change.place

@@ -8,8 +8,9 @@ select
 from runs
 cross join results on results.run_id = runs.id
 cross join cases on cases.id = results.case_id
-cross join _reasons as why on why.result_id = results.id
-where +runs.id in (select value from json_each(evals_history(:run, :suite)))
+cross join _reasons as why
+where why.result_id = results.id
+  and +runs.id in (select value from json_each(evals_history(:run, :suite)))
   and {of_variant}
   and results.status = 'errored'
 order by runs.sort_key desc, cases.name, results.variant, results.repeat

@@ -13,5 +13,6 @@ select
   cases.key as case_key, head.repeat
 from change
 {sides_of_change}
-cross join _reasons as why on why.result_id = head.id
+cross join _reasons as why
+where why.result_id = head.id
 order by change.place

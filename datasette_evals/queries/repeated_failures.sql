@@ -17,5 +17,6 @@ from worst
 cross join results on results.id = worst.result_id
 cross join cases on cases.id = results.case_id
 cross join runs on runs.id = results.run_id
-cross join _reasons as why on why.result_id = results.id
+cross join _reasons as why
+where why.result_id = results.id
 order by failed_runs desc, age, cases.name, series

@@ -13,8 +13,9 @@ with hit as (
   select * from (
     select 0, results.id, 'reason', why.metric, why.reason, null, null
     from results
-    cross join _reasons as why on why.result_id = results.id
-    where trim(:q) = '' and results.status in ('failed', 'errored')
+    cross join _reasons as why
+    where why.result_id = results.id
+      and trim(:q) = '' and results.status in ('failed', 'errored')
       and results.run_id in (select value from json_each(evals_runs(:run, :suite))) and {of_variant}
   )
 )

@@ -8,8 +8,9 @@ select
 from results
 cross join cases on cases.id = results.case_id
 cross join runs on runs.id = results.run_id
-cross join _reasons as why on why.result_id = results.id
-where results.id in (select value from json_each(?));
+cross join _reasons as why
+where why.result_id = results.id
+  and results.id in (select value from json_each(?));
 
 -- name: scores
 select metric, value, reason from scores where result_id = ? and value is not null order by id;

@@ -1,4 +1,5 @@
--- Why each result did not pass: its error, or its first failing score. Inner-join it on result_id.
+-- Why each result did not pass: its error, or its first failing score. Match result_id in WHERE:
+-- with an ON clause, the browser's SQLite 3.39 works the view out for every stored result.
 create view _reasons as
 select
   results.id as result_id, scores.id as score_id, scores.metric, scores.value, scores.raw_value,
