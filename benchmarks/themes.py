@@ -9,7 +9,6 @@ import argparse
 import json
 import random
 import resource
-import statistics
 import subprocess
 import tempfile
 import time
@@ -17,6 +16,7 @@ import zipfile
 from collections import Counter
 from math import comb
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.timing import DATASETTE
 from datasette_evals.themes import find_themes
@@ -24,7 +24,7 @@ from tests.support import ROOT, column, deepeval_case, imported, write_deepeval_
 
 MODEL_LABELLED = ROOT / "tests" / "themes" / "reasons"
 # No constant was chosen with these in view.
-HELD_OUT = {"banking_chat", "text_to_sql", "raqa_mkqa_ru", "raqa_writing"}
+HELD_OUT = {"clinic_questions", "code_assistant", "product_translation", "travel_agent"}
 
 
 def model_labelled():
@@ -64,26 +64,48 @@ def adjusted_rand_index(causes, groups):
     return (both - by_chance) / ((true + found) / 2 - by_chance)
 
 
+class Quality(NamedTuple):
+    """The first two are of grouping by pattern, and the others of grouping by meaning."""
+
+    pairs: int
+    right_pairs: int
+    index: float
+    one_offs: int
+    one_offs_alone: int
+    others: int  # Failures that share their cause with another.
+    others_alone: int
+
+
 def measure(failures):
-    """The pairs that patterns put together, how many of them are right, and the model's index."""
     causes = [failure["cause"] for failure in failures]
     with tempfile.TemporaryDirectory() as folder:
         database = imported(Path(folder, "results.db"), write_run(Path(folder), failures))
         patterns = themes_of(database)
         find_themes(database)
-        index = adjusted_rand_index(causes, themes_of(database))
-    return _pairs(patterns), _pairs(zip(causes, patterns, strict=True)), index
+        themes = themes_of(database)
+    alone = {True: [], False: []}  # By whether the failure is a true one-off.
+    for cause, theme in zip(causes, themes, strict=True):
+        alone[causes.count(cause) == 1].append(themes.count(theme) == 1)
+    return Quality(
+        _pairs(patterns),
+        _pairs(zip(causes, patterns, strict=True)),
+        adjusted_rand_index(causes, themes),
+        *(count(alone[is_one_off]) for is_one_off in (True, False) for count in (len, sum)),
+    )
 
 
-def report_quality(kind, sets):
-    indexes = {}
-    for name, failures in sets.items():
-        together, right, indexes[name] = measure(failures)
-        use = "held out" if name in HELD_OUT else "tuning"
-        print(f"| {name} | {kind} | {use} | {len(failures)} | {right} of {together} ", end="")
-        print(f"| {indexes[name]:.2f} |")
-    held_out = [index for name, index in indexes.items() if name in HELD_OUT] or [float("nan")]
-    print(f"Mean {statistics.mean(indexes.values()):.3f}, held out {statistics.mean(held_out):.3f}")
+def together(qualities):
+    """The mean index, and the sums of the counts."""
+    totals = Quality(*map(sum, zip(*qualities, strict=True)))
+    return totals._replace(index=totals.index / len(qualities))
+
+
+def report_quality(title, sets):
+    qualities = {name: measure(failures) for name, failures in sets.items()}
+    for name, q in {**qualities, f"**{title}**": together(qualities.values())}.items():
+        pairs = f"{q.right_pairs} of {q.pairs}" if q.pairs else "no pairs"
+        print(f"| {name} | {pairs} | {q.index:.2f} | {q.one_offs_alone} of {q.one_offs} ", end="")
+        print(f"| {q.others_alone} of {q.others} |")
 
 
 def report_speed(how_many=10_000):
@@ -117,6 +139,8 @@ if __name__ == "__main__":
     if options.speed:
         report_speed()
     else:
-        report_quality("model-labelled", model_labelled())
+        sets = model_labelled()
+        report_quality("Model-labelled, held out", {n: sets.pop(n) for n in sorted(HELD_OUT)})
+        report_quality("Model-labelled, tuning", sets)
         if options.annotated:
-            report_quality("annotated", annotated(options.annotated))
+            report_quality("Annotated, tuning", annotated(options.annotated))

@@ -1,6 +1,6 @@
 """Clusters vectors, without being told how many clusters there are or how tight.
 
-The constants were chosen on five of the sets that docs/themes.md reports on.
+The constants were chosen on the sets that docs/themes.md marks as used for tuning.
 """
 
 from collections.abc import Iterator
@@ -13,10 +13,14 @@ from scipy.spatial.distance import squareform
 
 Array = NDArray[Any]
 
-_CENTRING = 0.6  # Taking away all of the mean would split a suite that has one cause.
+# This share of the mean vector is taken away, as it is what all of a suite's reasons have in
+# common. Taking all of it would split a suite that has only one cause.
+_CENTRING = 0.6
 _NEIGHBOURHOOD = 1 / 50
-_CUT_FACTOR, _LOWEST_CUT, _HIGHEST_CUT = 0.7, 0.05, 0.3
-_LEAST_FIT = 0.15  # The cosine between a member and the rest of its cluster.
+_CUT_FACTOR, _LOWEST_CUT, _HIGHEST_CUT = 0.8, 0.05, 0.4
+_LEAST_SUPPORT = 0.4  # The similarity that two cases need to be a theme on their own.
+_ENOUGH_CASES = 25  # More cases than this in a cluster do not lower the similarity needed.
+_FEW_CASES = 10  # With so few, the mean is as much their cause as it is the suite's style.
 _MOST_PASSES = 5
 _AT_ONCE = 2000  # Time and memory grow with the square of this.
 
@@ -27,8 +31,11 @@ def clusters(vectors: Array, cases: Array, case_counts: Array, metrics: Array) -
     `cases` and `metrics` number those of each row; `case_counts` says how many cases gave it.
     Past the first `_AT_ONCE` rows, a row joins a cluster that is close, or else waits its turn.
     """
-    points = _unit(vectors.astype(np.float32))
-    points = _unit(points - _CENTRING * points.mean(axis=0))
+    uncentred = _unit(vectors.astype(np.float32))
+    common = _CENTRING * uncentred.mean(axis=0)
+    points = _unit(uncentred - common)
+    different_cases = len(np.unique(cases))
+    for_support = _unit(uncentred - common * different_cases / (different_cases + _FEW_CASES))
     waiting = np.arange(len(points))
     found: list[list[int]] = []
     while len(waiting):
@@ -39,7 +46,8 @@ def clusters(vectors: Array, cases: Array, case_counts: Array, metrics: Array) -
         means = np.array([points[rows].mean(axis=0) for rows in groups])
         joined = _nearest(points[waiting], means, np.array([cuts[m].mean() for m in members]))
         for label, rows in enumerate(groups):
-            found += _without_strays(points, np.append(rows, waiting[joined == label]))
+            whole = np.append(rows, waiting[joined == label])
+            found += _without_one_offs(whole, _support(for_support[whole], cases[whole]))
         waiting = waiting[joined < 0]
     return found
 
@@ -93,13 +101,26 @@ def _nearest(points: Array, means: Array, cuts: Array) -> Array:
     return labels
 
 
-def _without_strays(points: Array, rows: Array) -> Iterator[list[int]]:
-    members = points[rows]
-    fit = (members * _unit(members.sum(axis=0) - members)).sum(axis=1)
-    order = np.argsort(-fit.round(4), kind="stable")
-    if kept := [int(rows[place]) for place in order if fit[place] >= _LEAST_FIT]:
+def _support(members: Array, cases: Array) -> Array:
+    """How firmly each member belongs to its cluster.
+
+    This is its mean similarity to the cluster's other cases, times the square root of their
+    number. A slight likeness to one other case is often chance, and to twenty it seldom is.
+    Each case counts once, however many runs it failed in.
+    """
+    _, own_case, sizes = np.unique(cases, return_inverse=True, return_counts=True)
+    means = np.zeros((len(sizes), members.shape[1]), dtype=members.dtype)
+    np.add.at(means, own_case, members / sizes[own_case, None])
+    others = len(sizes) - 1
+    total = (members * (means.sum(axis=0) - means[own_case])).sum(axis=1)
+    return np.asarray(total / max(1, others) * min(others, _ENOUGH_CASES) ** 0.5)
+
+
+def _without_one_offs(rows: Array, support: Array) -> Iterator[list[int]]:
+    order = np.argsort(-support.round(4), kind="stable")
+    if kept := [int(rows[place]) for place in order if support[place] >= _LEAST_SUPPORT]:
         yield kept
-    yield from ([int(row)] for row in rows[fit < _LEAST_FIT])
+    yield from ([int(row)] for row in rows[support < _LEAST_SUPPORT])
 
 
 def _unit(vectors: Array) -> Array:

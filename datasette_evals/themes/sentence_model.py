@@ -22,6 +22,7 @@ from .words import weighted_words
 
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_METHOD = b"2"  # Raise this when vectors are made differently, so that stored ones are made again.
 _MOST_TOKENS = 192
 _MOST_THREADS = 8
 _LEAST_WEIGHT = 1e-6  # If no word counts, all count alike.
@@ -45,7 +46,7 @@ class SentenceModel:
                 f"Check the name and the network, or give --model a folder that holds {_TOKENIZER} "
                 "and model.onnx."
             ) from error
-        self.digest = hashlib.sha256(weights.read_bytes()).hexdigest()
+        self.digest = hashlib.sha256(_METHOD + weights.read_bytes()).hexdigest()
 
     def vectors(self, reasons: Sequence[tuple[str, str]]) -> list[bytes]:
         """A vector for each pair of a reason and its question, as one signed byte a dimension."""
@@ -67,8 +68,10 @@ class SentenceModel:
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        wanted = {given.name: inputs[given.name] for given in self._session.get_inputs()}
+        wanted = {one.name: inputs[one.name] for one in self._session.get_inputs()}
         (by_token,), *_ = self._session.run(None, wanted)
+        # Rare words have the longest vectors, and they tend to name the topic, not the fault.
+        by_token /= np.linalg.norm(by_token, axis=1, keepdims=True)
         pooled: NDArray[Any] = np.array([w + _LEAST_WEIGHT for _, w in tokens]) @ by_token
         return bytes(np.round(pooled * 127 / np.abs(pooled).max()).astype(np.int8))
 

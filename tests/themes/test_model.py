@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import statistics
 from pathlib import Path
 
 import numpy as np
@@ -41,9 +40,11 @@ def grouped(database, model):
 
 
 def assert_reaches(sets, target):
-    together, right, indexes = zip(*map(benchmark.measure, sets.values()), strict=True)
-    assert statistics.mean(indexes) >= target
-    assert sum(right) >= 0.9 * sum(together) > 0
+    quality = benchmark.together(list(map(benchmark.measure, sets.values())))
+    assert quality.index >= target
+    assert quality.right_pairs >= 0.9 * quality.pairs > 0
+    assert quality.one_offs_alone >= 0.7 * quality.one_offs > 0
+    assert quality.others_alone <= 0.25 * quality.others
 
 
 def test_the_index_is_that_of_a_worked_example():
@@ -152,6 +153,18 @@ def test_without_the_extra_it_says_what_to_install(tmp_path, db, monkeypatch):
     result = run_datasette("evals", "themes", imported(db, benchmark.write_run(tmp_path, RETAIL)))
     assert result.exit_code == 1
     assert "pip install '.[themes]'" in result.output
+
+
+def test_one_offs_that_fail_in_many_runs_do_not_make_each_other_a_theme():
+    """Two cases are slightly alike, and each has twenty wordings of its own reason."""
+    chance = np.random.default_rng(1)
+    own = chance.normal(size=(30, 384))
+    own[1] += 0.35 * own[0]
+    for runs in (1, 20):
+        cases = np.repeat(np.arange(30), runs)
+        vectors = own[cases] + 0.3 * chance.normal(size=(len(cases), 384))
+        found = clustering.clusters(vectors, cases, np.ones(len(cases)), np.zeros_like(cases))
+        assert all(len(set(cases[rows])) == 1 for rows in found)
 
 
 def test_more_rows_than_are_clustered_at_once(monkeypatch):
