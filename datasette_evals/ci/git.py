@@ -44,14 +44,14 @@ class _Git:
         self.folder = folder
 
     def run(
-        self, *arguments: str | Path, given: bytes = b"", output: IO[bytes] | None = None
+        self, *arguments: str | Path, stdin: bytes = b"", output: IO[bytes] | None = None
     ) -> bytes:
         try:
             done = subprocess.run(
                 ["git", *arguments],
                 cwd=self.folder,
                 env=self.environment,
-                input=given,
+                input=stdin,
                 stdout=output or subprocess.PIPE,
                 stderr=subprocess.PIPE,
             )
@@ -62,8 +62,8 @@ class _Git:
             raise GitFailed(_CREDENTIALS_IN_URL.sub("", said))
         return done.stdout or b""
 
-    def text(self, *arguments: str | Path, given: bytes = b"") -> str:
-        return os.fsdecode(self.run(*arguments, given=given)).rstrip("\n")
+    def text(self, *arguments: str | Path, stdin: bytes = b"") -> str:
+        return os.fsdecode(self.run(*arguments, stdin=stdin)).rstrip("\n")
 
     def text_or_none(self, *arguments: str) -> str | None:
         with suppress(GitFailed):
@@ -168,19 +168,19 @@ class Scratch(_Git):
 
     def _fetch(self, options: Sequence[str], wanted: Iterable[str]) -> None:
         try:
-            given = "".join(f"{name}\n" for name in wanted).encode()
+            stdin = "".join(f"{name}\n" for name in wanted).encode()
             always = ["--quiet", "--no-tags", "--no-recurse-submodules", "--stdin"]
-            self.run("fetch", *always, *options, "origin", given=given)
+            self.run("fetch", *always, *options, "origin", stdin=stdin)
         finally:
             # A filter leaves a setting with which git would fetch each missing file unasked.
             self.text_or_none("config", "--local", "--remove-section", "remote.origin")
 
     def missing(self, objects: Iterable[str]) -> list[str]:
-        answers = self.text("cat-file", "--batch-check", given="\n".join(objects).encode())
+        answers = self.text("cat-file", "--batch-check", stdin="\n".join(objects).encode())
         return re.findall(r"^(\w+) missing$", answers, re.MULTILINE)
 
     def store(self, content: bytes, kind: str = "blob") -> str:
-        return self.text("hash-object", "-w", "-t", kind, "--stdin", given=content)
+        return self.text("hash-object", "-w", "-t", kind, "--stdin", stdin=content)
 
     def files(self, commit: str) -> dict[str, str]:
         """Each file's mode and id, such as "100644 8ab686e…", by its path."""
@@ -192,12 +192,12 @@ class Scratch(_Git):
         """The opposite of `files`. Their contents need not be here."""
         listed = "".join(f"{about}\t{path}\0" for path, about in files.items())
         self.run("read-tree", "--empty")
-        self.run("update-index", "-z", "--index-info", given=os.fsencode(listed))
+        self.run("update-index", "-z", "--index-info", stdin=os.fsencode(listed))
         return self.text("write-tree", "--missing-ok")
 
     def commit(self, tree: str, parent: str | None, message: str) -> str:
         parents = ["-p", parent] if parent else []
-        return self.text("commit-tree", tree, *parents, given=message.encode())
+        return self.text("commit-tree", tree, *parents, stdin=message.encode())
 
     def restore_commit(self, content: bytes) -> str:
         """Adds a commit of the remote from a copy, as if it had been fetched with depth 1."""

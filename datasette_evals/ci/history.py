@@ -29,7 +29,7 @@ _INDEX, _TIP = "index-1.json", "history-commit"
 _MOST_NAMED = 3
 
 
-class History:
+class HistoryBranch:
     def __init__(self, git: Scratch, folder: Path) -> None:
         self._git, self._folder = git, folder
         self._tips: dict[str, str] = {}

@@ -20,7 +20,7 @@ from ..text import counted
 from . import revisions, site
 from .describing import jobs_in
 from .git import Checkout, GitFailed, Scratch
-from .history import BRANCH, INDEX_BRANCH, History, unreadable_history
+from .history import BRANCH, INDEX_BRANCH, HistoryBranch, unreadable_history
 from .hosts.api import ApiFailed
 from .hosts.base import Host
 from .job import Revision
@@ -33,7 +33,7 @@ _CAUSE_LENGTH, _MOST_CAUSES = 400, 6
 
 
 @dataclass(frozen=True)
-class Request:
+class JobRequest:
     paths: Sequence[str]
     revision: Revision
     options: ImportOptions
@@ -49,7 +49,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Problem:
+class JobProblem:
     what: str  # Our own sentence.
     cause: str = ""  # May hold anybody's text.
     fails: bool = False
@@ -60,19 +60,19 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobResult:
     passed: bool
     comment: str
-    problems: list[Problem]
+    problems: list[JobProblem]
 
 
 def run(
-    request: Request,
+    request: JobRequest,
     checkout: Checkout,
     host: Host,
     folder: Path,
     imported: Callable[[Path, Report, ImportOptions], None],
-) -> Outcome:
+) -> JobResult:
     """`folder` is for scratch files. `imported` is told what became of the job's own files."""
     loop = _Loop(request, checkout, host, folder)
     problems = loop.problems
@@ -82,25 +82,25 @@ def run(
         if any(problem.fails for problem in problems):
             passed, blocks = False, ["### 🔴 The job fails", *blocks[1:], verdict]
     except _FAULTS as error:
-        problems.insert(0, Problem("Nothing was judged, so the check fails.", str(error), True))
+        problems.insert(0, JobProblem("Nothing was judged, so the check fails.", str(error), True))
         heading = f"### 🔴 Could not judge {code((loop.revision.commit or '')[:7])}"
         passed, blocks = False, [heading, *(problem.markdown() for problem in problems)]
-    outcome = Outcome(passed, "\n\n".join(blocks), problems)
+    outcome = JobResult(passed, "\n\n".join(blocks), problems)
     try:
         host.post(loop.revision, outcome.comment)
     except ApiFailed as error:
-        problems.append(Problem("The comment was not posted.", str(error)))
+        problems.append(JobProblem("The comment was not posted.", str(error)))
     return outcome
 
 
 class _Loop:
-    def __init__(self, request: Request, checkout: Checkout, host: Host, folder: Path) -> None:
+    def __init__(self, request: JobRequest, checkout: Checkout, host: Host, folder: Path) -> None:
         self.request, self.checkout, self.host, self.folder = request, checkout, host, folder
         self.revision = revisions.tested(request.revision, host.revision, checkout)
         self.git = Scratch(folder / "git", checkout, host.remote_url, host.git_settings)
-        self.history = History(self.git, folder / "history")
+        self.history = HistoryBranch(self.git, folder / "history")
         self.job, self.results = folder / "job.db", folder / "results.db"
-        self.problems: list[Problem] = []
+        self.problems: list[JobProblem] = []
         self.may_write = request.save and host.may_write
         self.main_branch: str | None = None
         self.own_name = self.job.name  # In the history, once it is there.
@@ -142,7 +142,7 @@ class _Loop:
         )
         if asked and (found := self.revision.base_commit) and found != asked:
             self.problems.append(
-                Problem(
+                JobProblem(
                     f"The history has no job for the base commit {code(asked[:7])}, so the "
                     f"baseline is that of {code(found[:7])}, the nearest commit before it."
                 )
@@ -173,7 +173,7 @@ class _Loop:
             themes.find_themes(self.results, os.environ.get(themes.MODEL_VARIABLE))
             themes.copy_themes(self.results, self.job)
         except EvalsError as error:
-            self.problems.append(Problem("Failures were not grouped by meaning.", str(error)))
+            self.problems.append(JobProblem("Failures were not grouped by meaning.", str(error)))
 
     def _save(self) -> None:
         if not self.may_write:
@@ -184,10 +184,10 @@ class _Loop:
             # Later changes are judged against main's jobs, so losing one must not go unseen.
             is_main = self.revision.branch in self.main_branches
             what = f"This job could not be added to the branch {BRANCH}."
-            self.problems.append(Problem(what, str(error), fails=is_main))
+            self.problems.append(JobProblem(what, str(error), fails=is_main))
         if cause := self.history.index_refusal:
             what = f"The branch {INDEX_BRANCH} was refused, so each job reads the whole history."
-            self.problems.append(Problem(what, cause))
+            self.problems.append(JobProblem(what, cause))
 
     def _window(self) -> Window:
         self.history.refuse_unreadable()
@@ -226,10 +226,10 @@ class _Loop:
             served = self.host.serve_site(site.BRANCH, request.site_url)
         except _FAULTS as error:
             what = "The site was not published, so this comment has no links."
-            self.problems.append(Problem(what, str(error)))
+            self.problems.append(JobProblem(what, str(error)))
             return None
         if served.note:
-            self.problems.append(Problem(served.note))
+            self.problems.append(JobProblem(served.note))
         return served.url
 
     def _write_site(self, folder: Path) -> None:
@@ -249,14 +249,14 @@ class _Loop:
             source = Path(scratch, self.results.name)
             self._merge(names, source)
             _add_reviews(source)
-            site.publish(site.Request(source, folder, choice))
+            site.publish(site.SiteOptions(source, folder, choice))
 
 
-def _add_reviews(target: Path) -> list[Problem]:
+def _add_reviews(target: Path) -> list[JobProblem]:
     """Reads the reviews file of the working folder. Reviews change no verdict."""
     file = Path(reviews.FILE_NAME)
     try:
         left_out = add_files(target, [file]).left_out if file.exists() else []
     except EvalsError as error:
-        return [Problem("The reviews were not read.", str(error))]
-    return [Problem("Some reviews were left out.", "\n".join(left_out))] if left_out else []
+        return [JobProblem("The reviews were not read.", str(error))]
+    return [JobProblem("Some reviews were left out.", "\n".join(left_out))] if left_out else []

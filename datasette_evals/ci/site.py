@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import EvalsError
-from ..publish.folder import is_foreign
+from ..publish.output_folder import is_foreign
 from .git import GitFailed, Scratch
 from .racing import attempts
 

@@ -66,7 +66,7 @@ def ci(paths: tuple[str, ...], no_save: bool, no_themes: bool, **given: Any) -> 
     with explained_errors(Path.cwd()):
         options = ImportOptions.of(**given)
     revision = Revision(options.commit, options.branch, options.base_commit, options.pr)
-    request = loop.Request(
+    request = loop.JobRequest(
         paths,
         revision,
         options,

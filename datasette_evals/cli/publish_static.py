@@ -70,6 +70,6 @@ def static(
         from ..publish.choosing import Choice
 
         choice = Choice(suites, last, with_baselines, with_notes)
-        request = site.Request(path, output, choice, metadata, template_dir, title, runtime)
-        for line in summary.lines(request, site.publish(request)):
+        options = site.SiteOptions(path, output, choice, metadata, template_dir, title, runtime)
+        for line in summary.lines(options, site.publish(options)):
             say(line)

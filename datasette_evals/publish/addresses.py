@@ -1,7 +1,7 @@
 """Maps Datasette's URLs to addresses that a static host can answer, and back.
 
 A host finds a file by path alone. So each path that is known in advance gets a folder with an
-index.html, its *door*, and all other paths share one door and travel in its query string.
+index.html, and all other paths share one folder and travel in its query string.
 Addresses are relative to the root of the site.
 """
 
@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
 # Datasette writes some links in full. No link in users' text can be taken for one to this host.
 HOST = "static-site.invalid"
 ORIGIN = f"http://{HOST}"
-SHARED_DOOR = "/-/page"
+SHARED_PATH = "/-/page"
 
 _PATH_PARAMETER = "_path"
 _ASSETS = ("/-/static/", "/-/static-plugins/")
@@ -45,26 +45,26 @@ def is_asset(path: str) -> bool:
     return path.startswith(_ASSETS)
 
 
-def door_of(path: str) -> str:
+def folder_of(path: str) -> str:
     return f"{path.rstrip('/')}/"[1:]
 
 
-def to_address(url: str, doors: Collection[str]) -> str:
+def to_address(url: str, known_paths: Collection[str]) -> str:
     *_, path, query, fragment = urlsplit(url)
     if is_asset(path):
         path = path[1:]
-    elif path in doors:
-        path = door_of(path)
+    elif path in known_paths:
+        path = folder_of(path)
     else:
         query = f"{_PATH_PARAMETER}={quote(path)}&{query}".rstrip("&")
-        path = door_of(SHARED_DOOR)
+        path = folder_of(SHARED_PATH)
     return urlunsplit(("", "", path, query, fragment))
 
 
 def to_url(address: str) -> str:
     path, _, query = address.partition("?")
     path = f"/{path.strip('/')}"
-    if path == SHARED_DOOR:
+    if path == SHARED_PATH:
         pairs = [pair.partition("=") for pair in query.split("&")]
         path = next((unquote(value) for name, _, value in pairs if name == _PATH_PARAMETER), "")
         path = quote(f"/{path.lstrip('/')}", safe="/%+,~")
@@ -97,7 +97,7 @@ def replace_links(page: str, page_url: str, replacement: Callable[[str, bool], s
                 return found[0]
             return f'{found[1]}="{html.escape(replacement(url, bool(_IMAGE.match(tag[0]))))}"'
 
-        # With `download`, a browser would save the door, and not the file that the door fetches.
+        # With `download`, a browser would save index.html, and not the file that it fetches.
         return _URL_ATTRIBUTE.sub(in_attribute, tag[0]).replace(" download>", ">")
 
     return _LINKING_TAG.sub(in_tag, page)

@@ -23,7 +23,7 @@ _SQL = statements(__file__, "publish.sql")
 
 
 @dataclass(frozen=True)
-class Contents:
+class PublicRuns:
     runs: list[Run]  # Newest first.
     runs_for_history: int  # Those of them that were not asked for.
     runs_left_out: int
@@ -33,7 +33,7 @@ class Contents:
     reviews: int = 0
 
 
-def copy_public_runs(source: Path, target: Path, choice: Choice) -> Contents:
+def copy_public_runs(source: Path, target: Path, choice: Choice) -> PublicRuns:
     while True:
         with database.reading(source) as whole:
             history, every = History(whole), list(runs_where(whole, "true"))
@@ -50,7 +50,7 @@ def copy_public_runs(source: Path, target: Path, choice: Choice) -> Contents:
 
 def _finished(
     whole: History, target: Path, chosen: Chosen, choice: Choice, kept: list[Run], runs: int
-) -> Contents:
+) -> PublicRuns:
     with closing(sqlite3.connect(target)) as copy:
         with copy:
             ids = [run.id for run in kept]
@@ -66,7 +66,7 @@ def _finished(
                 copy.execute(_SQL["set_unjudged"], [json.dumps(left_out.unjudged)])
         copy.execute(_SQL["one_file"])
     shown = {run.id for job, suite in chosen.shown for run in job.by_suite[suite]}
-    return Contents(
+    return PublicRuns(
         runs=kept,
         runs_for_history=len(kept) - len(shown),
         runs_left_out=runs - len(kept),

@@ -15,7 +15,7 @@ from . import markup, runtime
 # A browser fetches a whole part to read one page of it, but smaller parts make for more files.
 PART_BYTES = 256 * 2**10
 
-# door.js is part of every page instead.
+# index.js is part of every page instead.
 _SCRIPTS = ("site", "notice", "engine", "worker", "python", "snapshots", "database", "downloads")
 
 
@@ -53,10 +53,10 @@ class SiteFiles:
     def write_manifest(self, manifest: dict[str, Any]) -> None:
         self.write("-/site/manifest.bin", gzip.compress(json.dumps(manifest).encode(), mtime=0))
 
-    def write_door(self, door: str, page: str, build: str = "") -> None:
+    def write_index_page(self, folder: str, page: str, build: str = "") -> None:
         """With a build, the page is the answer for the bare path; without, it is a blank."""
-        start = markup.render("door.html", door, door=door, build=build)
-        self.write(f"{door}index.html", markup.at_start_of_head(page, start).encode())
+        start = markup.render("index_head.html", folder, folder=folder, build=build)
+        self.write(f"{folder}index.html", markup.at_start_of_head(page, start).encode())
 
     def write_runtime(self, files: dict[str, bytes]) -> str:
         folder = f"-/site/pyodide-{runtime.VERSION}/"

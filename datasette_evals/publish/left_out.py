@@ -37,27 +37,31 @@ class LeftOut:
     def asked_by(self, conn: sqlite3.Connection, url: str) -> str | None:
         """What is missing: "run", "suite", "case", "result" or "history"."""
         *_, path, query, _ = urlsplit(url)
-        given = dict(parse_qsl(query))
-        names = [path.partition(links.run(""))[2], *map(given.get, ("run", "base", "head"))]
+        parameters = dict(parse_qsl(query))
+        names = [path.partition(links.run(""))[2], *map(parameters.get, ("run", "base", "head"))]
         if any((key := _KEY.match(name or "")) and not run_by_key(conn, key[0]) for name in names):
             return "run"
         if not self.any_runs:
             return None
-        if "suite" in given and given["suite"] not in suites(conn):
+        if "suite" in parameters and parameters["suite"] not in suites(conn):
             return "suite"
-        for name, value in given.items():
+        for name, value in parameters.items():
             of_id = _ID_FILTER.fullmatch(name)
             if of_id and not conn.execute(_SQL["has_id"].format(of_id[1]), [value]).fetchall():
                 return of_id[1]
-        return "history" if _compares(path, given) and self._is_unjudged(conn, given) else None
+        return (
+            "history"
+            if _compares(path, parameters) and self._is_unjudged(conn, parameters)
+            else None
+        )
 
     def cuts_short(self, url: str) -> bool:
         """Whether the page shows less of the past than the whole database would."""
         return self.older_runs and bool(_OF_THE_PAST.search(urlsplit(url).path))
 
-    def _is_unjudged(self, conn: sqlite3.Connection, given: dict[str, str]) -> bool:
+    def _is_unjudged(self, conn: sqlite3.Connection, parameters: dict[str, str]) -> bool:
         with suppress(WrongUsage):  # The page itself explains a name that fits no run.
-            names = {name: given.get(name) for name in ("head", "commit", "branch", "suite")}
+            names = {name: parameters.get(name) for name in ("head", "commit", "branch", "suite")}
             if self.unjudged and (selection := select(current_history(conn), **names)):
                 return Check(selection).lacks_history
         return False
@@ -72,8 +76,8 @@ def missing_thing(url: str) -> str:
     return "page"
 
 
-def _compares(path: str, given: dict[str, str]) -> bool:
+def _compares(path: str, parameters: dict[str, str]) -> bool:
     """The compare page gives a verdict. A query that is told its base needs no history."""
     canned = canned_queries().get(path.rpartition("/")[2].partition(".")[0])
-    takes_baseline = canned and "base" in canned.parameters and "base" not in given
+    takes_baseline = canned and "base" in canned.parameters and "base" not in parameters
     return bool(takes_baseline) or path.endswith(links.compare(None, None))

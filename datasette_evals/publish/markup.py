@@ -31,6 +31,6 @@ def at_start_of_content(page: str, addition: str) -> str:
     return _CONTENT.sub(lambda start: start[0] + addition, page, count=1)
 
 
-def blank_like(page: str, door: str, title: str) -> str:
+def blank_like(page: str, folder: str, title: str) -> str:
     """A page with no content, which fetches the style sheets of `page` while its answer comes."""
-    return render("blank.html", door, title=title, style_sheets=_STYLE_SHEET.findall(page))
+    return render("blank.html", folder, title=title, style_sheets=_STYLE_SHEET.findall(page))

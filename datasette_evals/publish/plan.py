@@ -1,4 +1,4 @@
-"""Decides which paths get a door, and which pages are drawn in advance."""
+"""Decides which paths get a folder, and which pages are drawn in advance."""
 
 import sqlite3
 from collections.abc import Iterable
@@ -19,8 +19,8 @@ from .left_out import LeftOut
 DRAWN_RUNS = 500  # The newest runs whose page and comparison are ready-made.
 COMMENTED_RUNS = 10  # The newest runs for which all that a comment links to is, too.
 
-# What the front page and the tabs lead to. Their doors stay blank, because most visits to them
-# bring a query string, and without JavaScript would be shown the answer to another question.
+# What the front page and the tabs lead to. The index.html of these stays blank: most links to them
+# have a query string, and a browser without JavaScript would show the answer to another question.
 QUESTIONS = (
     links.compare(None, None),
     links.search(),
@@ -47,7 +47,7 @@ def database_path(name: str) -> str:
     return f"/{tilde_encode(name)}"
 
 
-def doors(
+def known_paths(
     conn: sqlite3.Connection, name: str, metadata: dict[str, Any], templates: Iterable[str]
 ) -> list[str]:
     database = database_path(name)
@@ -63,7 +63,7 @@ def doors(
     return addresses.portable(
         [
             "/",
-            addresses.SHARED_DOOR,
+            addresses.SHARED_PATH,
             *(path + format for path in data for format in ("", ".json", ".csv")),
             *(database + page for page in pages),
             *custom_pages,

@@ -24,7 +24,7 @@ _MOST_PROCESSES = 8
 
 @dataclass(frozen=True)
 class ReadyMade:
-    door: str
+    folder: str
     query: str
     file: str
 
@@ -53,18 +53,18 @@ def draw(
 def _draw_share(
     urls: Sequence[str], description: dict[str, Any], folder: Path, files: SiteFiles
 ) -> list[ReadyMade]:
-    doors = frozenset(description["doors"])
+    known_paths = frozenset(description["known_paths"])
 
     async def draw_page(viewer: Viewer, url: str) -> ReadyMade:
-        answer = await viewer.visit(address := addresses.to_address(url, doors))
+        answer = await viewer.navigate(address := addresses.to_address(url, known_paths))
         if answer.status != 200:
             raise EvalsError(
                 f"{url} could not be drawn (status {answer.status}), so nothing was published. "
                 "To see why, serve the database with the same metadata and templates, and "
                 "open that page."
             )
-        door, _, query = address.partition("?")
-        return ReadyMade(door, query, files.pack(answer.body))
+        folder, _, query = address.partition("?")
+        return ReadyMade(folder, query, files.pack(answer.body))
 
     async def draw_all() -> list[ReadyMade]:
         with closing(Viewer(description, folder)) as viewer:

@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ..text import counted, one_line
-from . import folder, runtime
-from .site import Published, Request
+from . import output_folder, runtime
+from .site import Published, SiteOptions
 
 
-def lines(request: Request, published: Published) -> Iterator[str]:
-    return map(_printable, _lines(request, published))
+def lines(options: SiteOptions, published: Published) -> Iterator[str]:
+    return map(_printable, _lines(options, published))
 
 
 def _printable(line: str) -> str:
     return ("  " if line.startswith(" ") else "") + one_line(line)
 
 
-def _lines(request: Request, published: Published) -> Iterator[str]:
+def _lines(options: SiteOptions, published: Published) -> Iterator[str]:
     contents = published.contents
-    sizes = [path.stat().st_size for path in request.output.rglob("*") if path.is_file()]
+    sizes = [path.stat().st_size for path in options.output.rglob("*") if path.is_file()]
     yield (
-        f"Wrote {request.output}: {counted(len(sizes), 'file')}, {sum(sizes) / 1e6:,.1f} MB, "
+        f"Wrote {options.output}: {counted(len(sizes), 'file')}, {sum(sizes) / 1e6:,.1f} MB, "
         f"{counted(published.ready_made, 'ready-made page')}."
     )
     yield "Anyone who can open the site can read:"
@@ -35,13 +35,13 @@ def _lines(request: Request, published: Published) -> Iterator[str]:
     else:
         yield "  no run, as the database has none"
     if contents.reviews:
-        which = "with" if request.choice.with_notes else "without"
+        which = "with" if options.choice.with_notes else "without"
         yield f"  {counted(contents.reviews, 'review')}, {which} reviewers' names, notes and tags"
-    if request.metadata:
-        yield f"  {request.metadata}, less what it says of other plugins and databases"
+    if options.metadata:
+        yield f"  {options.metadata}, less what it says of other plugins and databases"
     if published.templates:
-        yield f"  from {request.template_dir}: {', '.join(published.templates)}"
-    if added := {name.split("/")[0] for name in folder.added_files(request.output)}:
+        yield f"  from {options.template_dir}: {', '.join(published.templates)}"
+    if added := {name.split("/")[0] for name in output_folder.added_files(options.output)}:
         yield f"  what you added to the folder: {', '.join(sorted(added))}"
     if contents.runs_left_out:
         yield f"Left out: {counted(contents.runs_left_out, 'run')}."
@@ -51,9 +51,9 @@ def _lines(request: Request, published: Published) -> Iterator[str]:
         more = counted(contents.runs_for_history, "more run")
         yield f"Beyond --last, the site holds {more}, on which the others' verdicts rest."
     if unjudged := contents.left_out.unjudged:
-        may_add = request.choice.last and not contents.runs_for_history
+        may_add = options.choice.last and not contents.runs_for_history
         advice = " --with-baselines publishes it too." if may_add else ""
         count = counted(len(unjudged), "run")
         yield f"The site gives no verdict on {count} whose history is left out.{advice}"
-    if not request.runtime:
+    if not options.runtime:
         yield f"Visitors who search or query load Pyodide from {runtime.CDN_URL}"

@@ -30,7 +30,7 @@ _SAVE = "_dl=1"
 
 
 @dataclass(frozen=True)
-class Answer:
+class Reply:
     address: str  # After any redirect.
     status: int
     media_type: str
@@ -48,7 +48,7 @@ class Viewer:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(text.encode())
         name = description["name"]
-        self._doors = frozenset(description["doors"])
+        self._known_paths = frozenset(description["known_paths"])
         self._left_out = LeftOut(**description["left_out"])
         datasette = Datasette(
             immutables=[str(folder / f"{name}.db")],
@@ -66,7 +66,7 @@ class Viewer:
         self._database.close()
         self._templates.cleanup()
 
-    async def fetch(self, address: str, root: str) -> Answer:
+    async def fetch(self, address: str, root: str) -> Reply:
         """What a script on a page gets. `root` is the site's URL."""
         url = addresses.to_url(address)
         if thing := await self._database.execute_fn(lambda c: self._left_out.asked_by(c, url)):
@@ -76,7 +76,7 @@ class Viewer:
             return _left_out(address, missing_thing(url))
         location = response.headers.get("location")
         if target := location and addresses.own_url(location, url):
-            return await self.fetch(addresses.to_address(target, self._doors), root)
+            return await self.fetch(addresses.to_address(target, self._known_paths), root)
         media_type = response.headers.get("content-type", "").split(";")[0]
         body = bytes(response.body)
         if media_type == "text/html":
@@ -87,9 +87,9 @@ class Viewer:
         elif media_type == "application/json":
             body = body.replace(f"{addresses.ORIGIN}/".encode(), root.encode())
         named = _FILE_NAME.search(response.headers.get("content-disposition", ""))
-        return Answer(address, response.status, media_type, body, named and named[1])
+        return Reply(address, response.status, media_type, body, named and named[1])
 
-    async def visit(self, address: str, root: str = "") -> Answer:
+    async def navigate(self, address: str, root: str = "") -> Reply:
         """What a visitor gets: a page, or a file to save."""
         answer = await self.fetch(address, root)
         if answer.media_type == "text/html":
@@ -108,7 +108,7 @@ class Viewer:
 
         def replacement(url: str, is_image: bool) -> str:
             if not is_image:
-                return to_root + addresses.to_address(url, self._doors)
+                return to_root + addresses.to_address(url, self._known_paths)
             images.append(url)
             return f"{addresses.ORIGIN}/{len(images)}"
 
@@ -123,6 +123,6 @@ class Viewer:
         return page
 
 
-def _left_out(address: str, thing: str) -> Answer:
+def _left_out(address: str, thing: str) -> Reply:
     page = markup.render("left_out.html", address, thing=thing)
-    return Answer(address, 404, "text/html", page.encode())
+    return Reply(address, 404, "text/html", page.encode())

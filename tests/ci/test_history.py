@@ -222,13 +222,13 @@ def test_a_job_fetches_only_what_the_gate_needs(team, monkeypatch, allows_filter
     team.edit_history(others)
     team.on_main(PASSING)
     unneeded = team.git("rev-parse", *(f"eval-history:{name}" for name in others)).split()
-    fetch, still_missing = history.History.fetch, []
+    fetch, still_missing = history.HistoryBranch.fetch, []
 
     def watched(self, names):
         fetch(self, names)
         still_missing[:] = self._git.missing(unneeded)
 
-    monkeypatch.setattr(history.History, "fetch", watched)
+    monkeypatch.setattr(history.HistoryBranch, "fetch", watched)
 
     assert "`b`" in team.change(BROKEN).stdout
     assert still_missing == unneeded

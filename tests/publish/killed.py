@@ -5,7 +5,7 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from datasette_evals.publish import folder
+from datasette_evals.publish import output_folder
 
 output, moment = Path(sys.argv[1]), int(sys.argv[2])
 moments = count()
@@ -17,7 +17,7 @@ def die_at_the_moment(event, _):
 
 
 sys.addaudithook(die_at_the_moment)
-with folder.replacing(output) as draft:
+with output_folder.replacing(output) as draft:
     (draft.site / "-" / "site").mkdir(parents=True)
     for name in ("index.html", "-/site/data"):
         (draft.site / name).write_text(sys.argv[3])

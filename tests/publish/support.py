@@ -64,8 +64,8 @@ def build_of(site):
 def ready_made(site):
     """Each ready-made page, by its address."""
     return {
-        f"{door}?{query}".rstrip("?"): unpacked(site, file).decode()
-        for door, pages in manifest_of(site)["ready"].items()
+        f"{folder}?{query}".rstrip("?"): unpacked(site, file).decode()
+        for folder, pages in manifest_of(site)["ready"].items()
         for query, file in pages.items()
     }
 
@@ -83,7 +83,7 @@ def visit(site, folder, *addresses):
     """What the site's own Datasette answers, without a browser."""
 
     async def visit_all(viewer):
-        return [await viewer.visit(address, "https://host/site/") for address in addresses]
+        return [await viewer.navigate(address, "https://host/site/") for address in addresses]
 
     database_of(site, folder)
     with closing(Viewer(build_of(site)["description"], folder)) as viewer:

@@ -2,7 +2,7 @@ import pytest
 
 from datasette_evals.publish import addresses
 
-DOORS = {"/", "/results", "/results/runs", "/results/runs.json"}
+KNOWN_PATHS = {"/", "/results", "/results/runs", "/results/runs.json"}
 
 
 @pytest.mark.parametrize(
@@ -20,15 +20,15 @@ DOORS = {"/", "/results", "/results/runs", "/results/runs.json"}
     ],
 )
 def test_a_url_and_its_address_lead_to_each_other(url, address):
-    assert addresses.to_address(url, DOORS) == address
+    assert addresses.to_address(url, KNOWN_PATHS) == address
     assert addresses.to_url(address) == url
 
 
-def test_the_shared_door_cannot_name_another_host():
+def test_the_shared_folder_cannot_name_another_host():
     assert addresses.to_url("-/page/?_path=//example.com/x") == "/example.com/x"
 
 
-def test_only_names_that_every_host_keeps_get_a_door():
+def test_only_names_that_every_host_keeps_get_a_folder():
     unsafe = ["_keys", ".a", "CON", "nul.json", "a.", "a~", "a:b", "index.html", "é", "x" * 300]
     paths = [f"/db/{name}" for name in (*unsafe, "Twin", "twin", "runs", "runs.csv", "console")]
     assert addresses.portable(paths) == ["/db/runs", "/db/runs.csv", "/db/console"]

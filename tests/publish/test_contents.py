@@ -46,8 +46,8 @@ def test_old_links_say_that_their_run_was_left_out(small_db, site, tmp_path):
     fresh = published(small_db, tmp_path / "fresh", "--suite", "suite", "--last", 1)
 
     for folder in site, fresh:
-        doors = (folder / "results/-/evals/run").iterdir()
-        gone = [door.name for door in doors if LEFT_OUT in (door / "index.html").read_bytes()]
+        pages = (folder / "results/-/evals/run").iterdir()
+        gone = [page.name for page in pages if LEFT_OUT in (page / "index.html").read_bytes()]
         assert sorted(gone) == sorted([first, second, other])
     answers = visit(
         site,

@@ -51,8 +51,8 @@ def test_a_crawl_of_the_ready_made_pages_finds_no_dead_link(core_site, tmp_path)
         path = core_site / unquote(urlsplit(address).path)
         assert path.is_file() or (path / "index.html").is_file(), target
         if path.is_dir():
-            door = re.sub("[0-9a-f]{12}", "KEY", urlsplit(address).path)
-            kinds[door, frozenset(parse_qs(urlsplit(address).query))] = address
+            folder = re.sub("[0-9a-f]{12}", "KEY", urlsplit(address).path)
+            kinds[folder, frozenset(parse_qs(urlsplit(address).query))] = address
     assert len(kinds) > 50
     answers = visit(core_site, tmp_path, *kinds.values())
     assert [answer.address for answer in answers if answer.status != 200] == []
@@ -79,7 +79,7 @@ def test_ready_made_pages_load_no_heavy_script(core_site):
         assert address == "results/" or not re.search(r"<script[^>]*codemirror", page), address
 
 
-def test_the_door_of_a_canned_query_holds_no_answer(core_site):
+def test_the_index_html_of_a_canned_query_holds_no_answer(core_site):
     assert "<table" not in (core_site / "results/regressions/index.html").read_text("utf-8")
     assert "<table" in (core_site / "results/-/evals/index.html").read_text("utf-8")
 

@@ -246,7 +246,7 @@ def test_datasette_starts_while_a_search_is_being_typed(host, page):
     assert page.workers == [started.value]
 
 
-def test_a_table_behind_the_shared_door_is_filtered_and_a_slow_query_is_cancelled(host, page):
+def test_a_table_behind_the_shared_folder_is_filtered_and_a_slow_query_is_cancelled(host, page):
     pyodide = pyodide_folder()
     keep_to(page, host.url, cdn=lambda name: (pyodide / name).read_bytes())
     page.goto(f"{host.url}/-/page/?_path=/results/_run_keys")

@@ -7,9 +7,9 @@ let root, notice, manifest, engine;
 let shown; // The address of the page on the screen, or null.
 let shownIn; // The history entry that it is shown in.
 let pageNumber = 0;
-let latestVisit = 0;
+let latestNavigation = 0;
 
-// `drawnBuild` is the build of the page that came with the door, if one did.
+// `drawnBuild` is the build of the page that came in index.html, if one did.
 export async function start(siteRoot, firstManifest, drawnBuild, siteNotice) {
   [root, notice] = [siteRoot, siteNotice];
   shown = drawnBuild ? addressOf(location) : null;
@@ -20,13 +20,13 @@ export async function start(siteRoot, firstManifest, drawnBuild, siteNotice) {
   window.navigation?.addEventListener("navigate", onNavigate);
   listenToWindow();
   if (drawnBuild) {
-    // The door may have come from a cache, and be older than the site.
+    // The index.html may have come from a cache, and be older than the site.
     manifest = await readManifest(firstManifest).catch(() => undefined);
-    if (!manifest || manifest.build === drawnBuild || latestVisit) return;
+    if (!manifest || manifest.build === drawnBuild || latestNavigation) return;
     // Only once, since the host's own cache may be the stale one.
     if (performance.getEntriesByType("navigation")[0].type !== "reload") return location.reload();
   }
-  visit(new URL(location), "replace", drawnBuild ? undefined : firstManifest);
+  navigate(new URL(location), "replace", drawnBuild ? undefined : firstManifest);
 }
 
 function addressOf(url) {
@@ -71,7 +71,7 @@ function onSubmit(event) {
   if (event.defaultPrevented || /post/i.test(form.getAttribute("method")) || !isPage(url)) return;
   event.preventDefault();
   url.search = new URLSearchParams(new FormData(form, event.submitter));
-  visit(url, "push");
+  navigate(url, "push");
 }
 
 function onNavigate(event) {
@@ -81,7 +81,7 @@ function onNavigate(event) {
   if (isLoad && isPage(url) && event.cancelable && !event.formData) {
     event.preventDefault();
     // Cancelling a navigation also cancels any request that starts during its event.
-    setTimeout(() => visit(url, event.navigationType));
+    setTimeout(() => navigate(url, event.navigationType));
   } else if (event.hashChange) {
     setTimeout(() => (shownIn = entryKey()));
   }
@@ -94,16 +94,16 @@ function onPopState(event) {
   document.body?.remove();
   shown = shownIn = null;
   pageNumber += 1;
-  visit(new URL(location), "traverse");
+  navigate(new URL(location), "traverse");
 }
 
-async function visit(url, kind, manifestResponse = undefined) {
-  const thisVisit = ++latestVisit;
-  const isWanted = () => thisVisit === latestVisit;
+async function navigate(url, kind, manifestResponse = undefined) {
+  const thisNavigation = ++latestNavigation;
+  const isWanted = () => thisNavigation === latestNavigation;
   notice.busy("Loading…");
   try {
     await refreshManifest(manifestResponse);
-    const answer = (await readyMade(url)) ?? (await ask("visit", url, isWanted));
+    const answer = (await readyMade(url)) ?? (await ask("navigate", url, isWanted));
     if (!isWanted()) return;
     if (answer.saveAs) return save(answer, url);
     const target = root + answer.address + (answer.address.includes("#") ? "" : url.hash);
@@ -117,7 +117,7 @@ async function visit(url, kind, manifestResponse = undefined) {
 
 // The page that was on the screen stays, with whatever was typed into it.
 function cancel() {
-  latestVisit += 1;
+  latestNavigation += 1;
   engine?.cancel();
   if (shown === null) notice.end("cancelled", "Cancelled", "", new URL(location));
   else notice.hide();
@@ -143,7 +143,7 @@ async function readManifest(pendingResponse) {
   return (await unpacked(pendingResponse)).json();
 }
 
-// On every visit, so that an open tab follows a republish. Offline, the last one serves.
+// On every navigation, so that an open tab follows a republish. Offline, the last one serves.
 async function refreshManifest(
   pendingResponse = fetchFile(`${root}-/site/manifest.bin`, { cache: "no-cache" }),
 ) {
@@ -156,9 +156,9 @@ async function refreshManifest(
 
 // Neither the order of parameters nor blank ones change a ready-made page.
 function normalQuery(query) {
-  const given = new URLSearchParams([...new URLSearchParams(query)].filter(([, value]) => value));
-  given.sort();
-  return given.toString();
+  const parameters = new URLSearchParams([...new URLSearchParams(query)].filter(([, value]) => value));
+  parameters.sort();
+  return parameters.toString();
 }
 
 async function readyMade(url) {
@@ -225,8 +225,8 @@ async function fetchForPage(resource, options) {
 }
 
 async function fetchFromDatasette(url) {
-  const askedDuring = latestVisit;
-  const ownsNotice = () => askedDuring === latestVisit;
+  const askedDuring = latestNavigation;
+  const ownsNotice = () => askedDuring === latestNavigation;
   try {
     if (!manifest) await refreshManifest();
     const { body, status, mediaType } = await ask("fetch", url, ownsNotice);

@@ -1,10 +1,10 @@
 // Starts every index.html. The host chose that file by path alone, without the query string.
 {
-  const { door, build } = document.currentScript.dataset;
-  const folder = location.origin + location.pathname.replace(/(\/index\.html|\/)?$/, "/");
-  const root = new URL("./" + door.replace(/[^/]+/g, ".."), folder).href;
+  const { folder, build } = document.currentScript.dataset;
+  const here = location.origin + location.pathname.replace(/(\/index\.html|\/)?$/, "/");
+  const root = new URL("./" + folder.replace(/[^/]+/g, ".."), here).href;
   // Relative links need the slash, and some hosts change the case of a path.
-  history.replaceState(history.state, "", root + door + location.search + location.hash);
+  history.replaceState(history.state, "", root + folder + location.search + location.hash);
   // The rest of this file answers the bare path, so with a query it must never be parsed as HTML.
   if (build && location.search) document.write('<link rel="icon" href="data:,"><plaintext hidden>');
   const manifest = fetch(`${root}-/site/manifest.bin`, { cache: "no-cache" });

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from datasette_evals.publish import folder
+from datasette_evals.publish import output_folder
 from tests.publish.support import files_of, published, run_publish
 
 
@@ -26,7 +26,7 @@ def test_a_kill_at_any_moment_leaves_a_whole_site_and_the_next_publish_cleans_up
         files = files_of(site)
         assert files["index.html"] == files["-/site/data"] and len(files) == 3
         survivors.append(files["index.html"])
-        with folder.replacing(site) as draft:
+        with output_folder.replacing(site) as draft:
             (draft.site / "-" / "site").mkdir(parents=True)
             for name in ("index.html", "-/site/data"):
                 (draft.site / name).write_text("old")
@@ -43,7 +43,7 @@ def test_without_an_atomic_swap_a_failed_rename_puts_the_old_site_back(small_db,
             raise PermissionError("in use")
         return rename(path, target)
 
-    monkeypatch.setattr(folder, "_exchange", lambda *_: False)
+    monkeypatch.setattr(output_folder, "_exchange", lambda *_: False)
     with monkeypatch.context() as patch:
         patch.setattr(Path, "rename", fail_for_the_draft)
         assert run_publish(small_db, site, "--last", 1).exit_code == 1
@@ -86,7 +86,7 @@ def test_files_added_to_a_site_survive_a_republish(small_db, site):
 
 
 def test_two_publishes_cannot_write_one_folder(small_db, site):
-    with folder.replacing(site) as draft:
+    with output_folder.replacing(site) as draft:
         (draft.site / "-" / "site").mkdir(parents=True)
         result = run_publish(small_db, site)
         assert draft.site.is_dir()
