@@ -4,9 +4,10 @@ A value that the tool did not give is None, never 0 or "". Fields typed `Json` t
 that `json.loads` returns. `details` holds what a tool says that has no field of its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from typing import Any, Literal, TypeAlias
 
 Json: TypeAlias = Any
@@ -14,6 +15,7 @@ JsonObject: TypeAlias = dict[str, Any]
 Status: TypeAlias = Literal["passed", "failed", "errored", "skipped", "unscored"]
 
 STATUSES: tuple[Status, ...] = ("passed", "failed", "errored", "skipped", "unscored")
+_RESULTS_A_PART = 128
 
 
 @dataclass(slots=True)
@@ -107,12 +109,40 @@ class Result:
     turns: Sequence[Turn] = ()
 
 
+@dataclass(frozen=True)
+class LazyResults(Sequence[Result]):
+    """The results of a large run, which are made a few at a time and never held all at once.
+
+    Each pass makes them anew, so a change to one of them is lost.
+    """
+
+    length: int
+    parts: Callable[[], Iterator[list[Result]]]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __iter__(self) -> Iterator[Result]:
+        return chain.from_iterable(self.parts())
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+
+def in_parts(results: Sequence[Result]) -> Iterator[Sequence[Result]]:
+    """Results in groups that fit the processor's cache, where work on them is much faster."""
+    if isinstance(results, LazyResults):
+        return results.parts()
+    starts = range(0, len(results), _RESULTS_A_PART)
+    return (results[start : start + _RESULTS_A_PART] for start in starts)
+
+
 @dataclass(slots=True)
 class Run:
     """One run of one suite."""
 
     tool: str
-    results: list[Result]
+    results: Sequence[Result]  # A list, or `LazyResults`.
     suite: str | None = None  # Left out, it is the tool's name.
     # The tool's own ids. The first gives the key; runs that share any one are the same run.
     ids: Sequence[str] = ()

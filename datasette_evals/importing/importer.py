@@ -112,7 +112,7 @@ class _Importer:
                     self.progress(sum(read.file.size for read in group))
         elif files:
             with ExitStack() as cleanup:
-                stage = Stage(_scratch_file(cleanup) if len(groups) > 1 else None)
+                stage = Stage(_scratch_file(cleanup) if _weight(files) > BATCH_BYTES else None)
                 cleanup.callback(stage.close)
                 self._merge(self.stager.fill(stage, files, self.progress))
 
@@ -134,7 +134,7 @@ def _batched(files: list[ReadFile]) -> Iterator[list[ReadFile]]:
     The first batch is half the size, so that the workers finish in turn and not at once. The last
     ones shrink, since a core is idle while those that are still waiting are merged.
     """
-    weights = [read.file.size * _UNPACKS_TIMES.get(read.file.path.suffix, 1) for read in files]
+    weights = [_weight([read]) for read in files]
     left = sum(weights)
     is_worth_splitting = left > BATCH_BYTES * 3 / 4
     smallest = BATCH_BYTES / 3 if is_worth_splitting else BATCH_BYTES
@@ -149,6 +149,11 @@ def _batched(files: list[ReadFile]) -> Iterator[list[ReadFile]]:
             group, weight, left, largest = [], 0, left - weight, BATCH_BYTES
     if group:
         yield group
+
+
+def _weight(files: list[ReadFile]) -> int:
+    """About how many bytes they hold once unpacked."""
+    return sum(read.file.size * _UNPACKS_TIMES.get(read.file.path.suffix, 1) for read in files)
 
 
 def _scratch_file(cleanup: ExitStack) -> Path:

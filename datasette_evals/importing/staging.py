@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from .. import readers
@@ -11,15 +11,14 @@ from ..errors import NoRuns, Unreadable
 from ..model import Run
 from ..readers.faults import too_large
 from ..readers.file_names import names_time_of_day
-from ..store import keys
 from ..store.merge import Predecessor
 from ..store.stage import Origin, Stage
-from . import verdicts
 from .batch import Batch, ReadFile
 from .discovery import File
 from .options import ImportOptions
 from .report import Report
 from .times import time_of
+from .verdicts import Verdicts
 
 
 @dataclass
@@ -66,9 +65,10 @@ class Stager:
                 if report.excludes(run.suite or run.tool, self.options):
                     read.whole = False
                     continue
-                origin = replace(self._origin(run, file, source.name), place=len(read.run_ids))
-                report.metrics |= verdicts.apply(run, read.reading)
-                read.run_ids.append(stage.add(run, origin))
+                origin = self._origin(run, file, source.name, place=len(read.run_ids))
+                verdicts = Verdicts(run, read.reading)
+                read.run_ids.append(stage.add(run, origin, verdicts.apply))
+                report.metrics |= verdicts.metrics
                 read.anonymous |= origin.leaves_anonymous(run)
                 dated_by_name = not run.ids and not run.started_at and not origin.undated
         if not read.run_ids and read.whole:
@@ -81,23 +81,14 @@ class Stager:
         report.met_anonymous |= read.anonymous
         report.notes += [(file.path, note) for note in source.notes]
 
-    def _origin(self, run: Run, file: File, name: str) -> Origin:
+    def _origin(self, run: Run, file: File, name: str, place: int) -> Origin:
         started_at, quality = time_of(run.started_at, name, self.options, file.modified_ns)
         is_table = (run.keyed_as or run.tool) == "table" and not run.ids
         table_name = PurePosixPath(file.folder or "", name).as_posix() if is_table else None
-        origin = Origin(
-            name,
-            file.origin,
-            file.modified_ns,
-            started_at,
-            quality,
-            keys.run_keys(run),
-            table_name,
+        commit = self.options.commit
+        return Origin(
+            name, file.origin, file.modified_ns, started_at, quality, commit, table_name, place
         )
-        if self.options.commit and origin.leaves_anonymous(run):
-            under_commit = keys.run_key(origin.keys[0], self.options.commit)
-            return replace(origin, keys=[under_commit, *origin.keys])
-        return origin
 
 
 @contextmanager

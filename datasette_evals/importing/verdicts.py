@@ -1,21 +1,31 @@
 """Applies --lower-is-better, and --pass-at, which gives verdicts to plain numbers."""
 
-from ..model import Run
+from collections.abc import Sequence
+
+from ..model import Result, Run
 from .options import Reading
 
 
-def apply(run: Run, reading: Reading) -> set[str]:
-    """Returns the run's metrics, if any is named. A verdict that the tool gave never changes."""
-    if not reading.pass_at and not reading.lower_is_better:
-        return set()
-    run.lower_is_better.update(reading.lower_is_better)
-    pass_at = reading.pass_at
-    for result in run.results:
+class Verdicts:
+    def __init__(self, run: Run, reading: Reading) -> None:
+        run.lower_is_better.update(reading.lower_is_better)
+        self._lower_is_better, self._reading = run.lower_is_better, reading
+        self.metrics: set[str] = set()  # The run's metrics, if the options name any.
+
+    def apply(self, results: Sequence[Result]) -> None:
+        """A verdict that the tool gave never changes."""
+        if self._reading.pass_at or self._reading.lower_is_better:
+            for result in results:
+                self.metrics.update(score.metric for score in result.scores)
+                self._judge(result)
+
+    def _judge(self, result: Result) -> None:
+        pass_at = self._reading.pass_at
         named = [score for score in result.scores if score.metric in pass_at]
         for score in named:
             if score.passed is None and score.value is not None:
                 score.threshold = pass_at[score.metric]
-                lower = score.metric in run.lower_is_better
+                lower = score.metric in self._lower_is_better
                 score.passed = (
                     score.value <= score.threshold if lower else score.value >= score.threshold
                 )
@@ -24,4 +34,3 @@ def apply(run: Run, reading: Reading) -> set[str]:
                 result.status = "failed"
             elif all(score.passed for score in named):
                 result.status = "passed"
-    return {score.metric for result in run.results for score in result.scores}

@@ -42,10 +42,13 @@ def value_at(source: str, position: int) -> tuple[Json, int]:
     return value, end
 
 
-def parsed(source: str | bytes) -> Json:
-    """The JSON in a database's cell or an archive's member."""
-    value = json.loads(source)
-    check_nesting(value)
+def parsed(source: str | bytes, depth: int = 0) -> Json:
+    """One JSON value, such as a database's cell. `depth` is as for `check_nesting`."""
+    try:
+        value = msgspec.json.decode(source)
+    except (msgspec.DecodeError, UnicodeError, TypeError):
+        value = json.loads(source)
+    check_nesting(value, depth)
     return value
 
 

@@ -24,9 +24,10 @@ def check_size(size: int, *, unpacked: bool = False) -> None:
         )
 
 
-def check_nesting(value: Json) -> None:
+def check_nesting(value: Json, depth: int = 0) -> None:
+    """`depth` is how many lists and objects enclose the value."""
     level = [value]
-    for _ in range(MAX_NESTING + 1):
+    for _ in range(MAX_NESTING + 1 - depth):
         # The members of every list and object at once, without a Python call for each.
         level = gc.get_referents(*level)
         if not level:

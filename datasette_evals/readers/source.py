@@ -13,10 +13,11 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
-from ..model import Json
+from ..model import Json, JsonObject
 from ..sqlfiles import file_uri, statements
 from .json_stream import json_values
 from .limits import check_size, check_unpacked_size
+from .long_lists import outline
 
 _HEAD_BYTES = 64 * 1024
 # An object or a list of objects, even one cut short; not a log line such as `[INFO] ...`.
@@ -39,6 +40,7 @@ class Source:
         self.suffix = Path(self.name).suffix.lower()
         self.notes: list[str] = []  # Lines for the import summary, such as how columns were read.
         self._after_first: Iterator[Json] | None = None
+        self._outlines: dict[tuple[str, ...], JsonObject | None] = {}
         with path.open("rb") as file:
             self._compressed = file.read(2) == b"\x1f\x8b"
 
@@ -79,6 +81,20 @@ class Source:
             others, self._after_first = self._after_first, None
             yield self.first
             yield from others or islice(_unlisted(json_values(self.open_text())), 1, None)
+
+    def outline(self, *long_lists: str) -> JsonObject | None:
+        """For a file that is one JSON object, and names one of these keys near its start.
+
+        A long list under such a key is a `LongList`. For any other file, use `documents`.
+        """
+        if long_lists not in self._outlines:
+            self._outlines[long_lists] = None
+            if _JSON_START.match(self.head_text) and any(
+                f'"{key}"'.encode() in self.head for key in long_lists
+            ):
+                with self.open() as file:
+                    self._outlines[long_lists] = outline(file.read(), long_lists)
+        return self._outlines[long_lists]
 
     @cached_property
     def tables(self) -> dict[str, set[str]]:

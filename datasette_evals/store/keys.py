@@ -3,8 +3,9 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
-from ..digests import content_digest, digest
+from ..digests import ContentDigest, digest
 from ..model import Case, Result, Run
 
 RUN_KEY_LENGTH = 12
@@ -29,40 +30,58 @@ def run_key(*parts: str) -> str:
     return digest(*parts)[:RUN_KEY_LENGTH]
 
 
-def run_keys(run: Run) -> list[str]:
-    """The run's key, then the other keys under which a form of it may be stored."""
+def run_keys(run: Run, content: ContentDigest) -> list[str]:
+    """The run's key, then the other keys under which a copy of it may be stored."""
     tool = run.keyed_as or run.tool
     if run.ids:
         return list(dict.fromkeys(run_key(tool, tool_id) for tool_id in run.ids))
-    return [run_key(tool, run.content or content_digest(run))]
+    return [run_key(tool, run.content or content.of(run))]
 
 
-def case_identities(results: Sequence[Result]) -> list[tuple[str, ...]]:
-    """What each case of one run is: its name, else its input, else that and what sets it apart."""
-    names = [result.case.name for result in results if result.case.name]
-    if len(set(names)) == len(results):
-        return [("name", name) for name in names]
+def case_keys(
+    cases: Sequence[Case], variants: Sequence[str | None], by_documents: Sequence[str | None]
+) -> list[str]:
+    """The key of each result's case: from its name, else its input, else what sets it apart.
+
+    The arguments have one item for each result of one run. `key_by_documents` gives the last.
+    """
+    names = [case.name for case in cases if case.name]
+    if len(set(names)) == len(cases):
+        return [_case_key("name", name) for name in names]
     meanings = defaultdict(set)
-    for result in results:
-        meanings[result.case.name].add((result.case.input, result.case.expected))
+    for case in cases:
+        meanings[case.name].add((case.input, case.expected))
     unclear = {name for name, found in meanings.items() if not name or len(found) > 1}
-    particulars = [_particulars(r) if r.case.name in unclear else None for r in results]
-    kinds = defaultdict(set)
-    for result, particular in zip(results, particulars, strict=True):
-        if particular:
-            kinds[result.case.input, result.variant].add(particular)
-    shared = {question for (question, _), found in kinds.items() if len(found) > 1}
+    detailed = [
+        known or _detailed_key(case) if case.name in unclear else None
+        for case, known in zip(cases, by_documents, strict=True)
+    ]
+    first_keys: dict[tuple[str | None, str | None], str] = {}
+    shared_inputs = {
+        case.input
+        for case, variant, key in zip(cases, variants, detailed, strict=True)
+        if key and first_keys.setdefault((case.input, variant), key) != key
+    }
 
-    def identity(case: Case, particular: tuple[str, ...] | None) -> tuple[str, ...]:
-        if not particular:
-            return ("name", case.name or "")
-        return ("input", case.input or "", *(particular if case.input in shared else ()))
+    def key_of(case: Case, detailed_key: str | None) -> str:
+        if not detailed_key:
+            return _case_key("name", case.name or "")
+        return detailed_key if case.input in shared_inputs else _case_key("input", case.input or "")
 
-    return list(map(identity, [result.case for result in results], particulars))
+    return list(map(key_of, cases, detailed))
 
 
-def _particulars(result: Result) -> tuple[str, ...]:
+def key_by_documents(result: Result) -> str | None:
     """One instruction over three documents is three cases, unless they are numbered repeats."""
-    context = result.case.details and json.dumps(result.case.details, sort_keys=True)
-    documents = result.retrieved if result.repeat is None and not result.case.name else ()
-    return (result.case.expected or "", context or "", *documents)
+    if result.case.name or result.repeat is not None or not result.retrieved:
+        return None
+    return _detailed_key(result.case, *result.retrieved)
+
+
+def _detailed_key(case: Case, *documents: str) -> str:
+    """The key that a case gets if another case of its run has the same input."""
+    context = json.dumps(case.details, sort_keys=True) if case.details else ""
+    return short_key("input", case.input or "", case.expected or "", context, *documents)
+
+
+_case_key = lru_cache(maxsize=4096)(short_key)  # Run after run asks the same cases.

@@ -7,7 +7,7 @@ import json
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timezone
@@ -16,20 +16,20 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ..errors import EvalsError
-from ..model import STATUSES, Run
+from ..digests import ContentDigest
+from ..model import STATUSES, Result, Run, in_parts
 from ..privacy import publishable_name
-from ..redaction import Redactor
-from ..sqlfiles import file_uri, identifier, statements
+from ..sqlfiles import file_uri, statements
 from . import format, keys, run_jobs
 from .cells import json_text, valid_unicode
+from .columns import TableWriter
 from .json_keys import KeyPath, Kind, leaves
 from .patterns import record_failures
-from .redacted_columns import columns_of, redact
-from .rows import Columns, Flattener, RunRows
+from .redacted_columns import columns_of
+from .rows import RunFlattener, RunRows
+from .shared_rows import Cases, Passages
 
 _SQL = statements(__file__, "sql/stage.sql")
-_ROWS_A_STATEMENT = (100, 10, 1)
 _stage_numbers = count(1)
 
 
@@ -53,7 +53,7 @@ class Origin:
     modified_ns: int
     started_at: datetime  # With a zone.
     time_quality: TimeQuality
-    keys: Sequence[str]
+    commit: str | None = None  # From --commit.
     table_name: str | None = None  # As `run_jobs.file`.
     place: int = 0  # Among the runs of its file.
 
@@ -73,59 +73,73 @@ class Stage:
         self.uri = file_uri(path) if path else in_memory
         self._conn = sqlite3.connect(self.uri, uri=True, isolation_level=None)
         self._conn.executescript(f"{_SQL['settings']}; begin; {format.schema_file('tables')}")
-        self.redactor = Redactor()
-        self._flattener = Flattener(self.redactor)
-        self._run_ids = count(1)
+        self._writer = TableWriter(self._conn)
+        self.redactor = self._writer.redactor
+        self._forget_shared_rows()
 
     @contextmanager
     def all_or_nothing(self) -> Iterator[None]:
         """Drops the runs that were added inside if the block fails."""
+        changes_before = self._conn.total_changes
         self._conn.execute("savepoint file")
         try:
             yield
         except Exception:
             self._conn.execute("rollback to file")
+            if self._conn.total_changes != changes_before:
+                self._forget_shared_rows()
             raise
         finally:
             self._conn.execute("release file")
 
-    def add(self, run: Run, origin: Origin) -> int:
-        run_id = next(self._run_ids)
-        rows = self._flattener.flatten(
-            run_id, run.results, None if run.ids or run.content else origin.keys[-1]
-        )
-        for table, columns in rows.tables.items():
-            self._insert(table, columns)
+    def add(
+        self, run: Run, origin: Origin, adjust: Callable[[Sequence[Result]], None] | None = None
+    ) -> int:
+        """`adjust` may change results before they are stored. That leaves the run's key alone."""
+        has_content_key = not run.ids and not run.content
+        content = ContentDigest()
+        flattener = RunFlattener(self._writer, self._cases, self._passages, has_content_key)
+        for results in in_parts(run.results):
+            if has_content_key:
+                content.add(results)
+            if adjust:
+                adjust(results)
+            flattener.add(results)
+        run_keys = keys.run_keys(run, content)
+        if origin.commit and origin.leaves_anonymous(run):
+            run_keys.insert(0, keys.run_key(run_keys[0], origin.commit))
+        (run_id,) = self._writer.new_ids("runs", 1)
+        rows = flattener.finish(run_id, run_keys[-1] if has_content_key else None)
+        self._describe(run_id, run, origin, run_keys, rows)
+        return run_id
+
+    def _describe(
+        self, run_id: int, run: Run, origin: Origin, run_keys: list[str], rows: RunRows
+    ) -> None:
+        """Inserts the rows that are about the run as a whole."""
+        insert = self._writer.insert_rows
         params = json_text(run.params)
         params = params and json.loads(self.redactor.cell(params, columns_of("runs")["params"]))
-        row = _valid(_run_row(run, origin, params))
-        self._insert_rows("runs", [row | {"id": run_id}])
-        self._insert_rows(
-            "run_jobs",
-            [run_jobs.shown_in_runs(row) | _valid({"run_id": run_id, "file": origin.table_name})],
-        )
-        self._insert_rows(
-            "_run_facts", [_valid(_facts_row(run, origin, rows)) | {"run_id": run_id}]
-        )
-        self._insert_rows("_run_keys", [{"key": key, "run_id": run_id} for key in origin.keys])
+        row = _valid(_run_row(run, origin, run_keys[0], params, rows))
+        insert("runs", [row | {"id": run_id}])
+        job = run_jobs.shown_in_runs(row) | _valid({"run_id": run_id, "file": origin.table_name})
+        insert("run_jobs", [job])
+        insert("_run_facts", [_valid(_facts_row(run, origin, rows)) | {"run_id": run_id}])
+        insert("_run_keys", [{"key": key, "run_id": run_id} for key in run_keys])
         self._add_json_keys(run_id, "param", Counter(leaves(params or {})))
         self._add_json_keys(run_id, "meta", rows.metadata_keys)
         lower_is_better = json.dumps(sorted(run.lower_is_better))
         self._conn.execute(_SQL["note_directions"], [run_id, lower_is_better])
-        return run_id
+
+    def _forget_shared_rows(self) -> None:
+        self._cases, self._passages = Cases(self._writer), Passages(self._writer)
 
     def finish(self) -> None:
-        """Writes what runs share, and each run's summaries. Nothing can be added afterwards."""
-        shared = self._flattener
-        self._insert_rows("cases", shared.case_rows)
-        passages = shared.passages
-        uses = [0] * len(passages)  # Counted by the merge.
-        self._insert(
-            "passages", {"key": [*passages], "uses": uses, "content": [*passages.values()]}
-        )
-        files = shared.attachments.files
+        """Writes the attachments, and each run's summaries. Nothing can be added afterwards."""
+        self._forget_shared_rows()  # Frees their memory.
+        files = self._writer.attachments.files
         self._conn.executemany(_SQL["add_attachment"], ((k, *file) for k, file in files.items()))
-        self._flattener = Flattener(self.redactor)
+        files.clear()
         for summary in statements(__file__, "sql/summaries.sql").values():
             self._conn.execute(summary)
         record_failures(self._conn)
@@ -153,45 +167,21 @@ class Stage:
             }
             for (path, kind), n in uses.items()
         ]
-        self._insert_rows("_run_json_keys", list(map(_valid, rows)))
-
-    def _insert_rows(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
-        if rows:
-            columns = {name: [row[name] for row in rows] for name in rows[0]}
-            redact(self.redactor, table, columns)
-            self._insert(table, columns)
-
-    def _insert(self, table: str, columns: Columns) -> None:
-        """Many rows a statement: stepping through them one by one takes twice as long."""
-        width = len(columns)
-        cells: list[Any] = [None] * sum(map(len, columns.values()))
-        for place, column in enumerate(columns.values()):
-            cells[place::width] = column
-        names, marks = ", ".join(map(identifier, columns)), f"({', '.join('?' * width)})"
-        done = 0
-        for rows in _ROWS_A_STATEMENT:
-            starts = range(done, len(cells) - rows * width + 1, rows * width or 1)
-            if cells and starts:
-                sql = _SQL["insert"].format(table, names, ", ".join([marks] * rows))
-                try:
-                    self._conn.executemany(sql, (cells[n : n + rows * width] for n in starts))
-                except sqlite3.OperationalError as error:  # Not the run file's fault.
-                    raise EvalsError(f"The temporary folder has no room: {error}.") from error
-                done += len(starts) * rows * width
+        self._writer.insert_rows("_run_json_keys", list(map(_valid, rows)))
 
 
 def _valid(row: dict[str, Any]) -> dict[str, Any]:
     return {k: valid_unicode(cell) if isinstance(cell, str) else cell for k, cell in row.items()}
 
 
-def _run_row(run: Run, origin: Origin, params: Any) -> dict[str, Any]:
+def _run_row(run: Run, origin: Origin, key: str, params: Any, rows: RunRows) -> dict[str, Any]:
     # Undated runs of one file follow its order. The tilde sorts after the first run's key.
-    last = f"~{origin.place:08}" if origin.undated and origin.place else origin.keys[0]
+    last = f"~{origin.place:08}" if origin.undated and origin.place else key
     moment = origin.started_at.astimezone(timezone.utc).replace(tzinfo=None)
-    statuses = Counter(result.status for result in run.results)
+    statuses = Counter(rows.results.get("status", ()))
     judged = statuses["passed"] + statuses["failed"] + statuses["errored"]
     return {
-        "key": origin.keys[0],
+        "key": key,
         "suite": publishable_name(run.suite or run.tool),
         "label": run.label,
         "started_at": f"{moment.isoformat(timespec='seconds')}Z",
@@ -224,7 +214,7 @@ def _natural(file_name: str) -> str:
 
 def _facts_row(run: Run, origin: Origin, rows: RunRows) -> dict[str, Any]:
     case_set = {f"{case.key}{case.input_key}" for case in rows.cases}
-    variants = rows.tables["results"].get("variant") or [None] * (len(rows.cases) or 1)
+    variants = rows.results.get("variant") or [None] * (len(rows.cases) or 1)
     slots = set(zip([case.key for case in rows.cases], variants, strict=False))
     return {
         "command": run.command and keys.short_key(run.tool, run.command),

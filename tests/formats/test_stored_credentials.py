@@ -70,7 +70,7 @@ def test_every_text_of_a_run_is_redacted_on_its_way_in(tmp_path):
     scores = [filled(model.Score)]
     parts = {"spans": [filled(model.Span, scores=scores)], "turns": [filled(model.Turn)]}
     result = filled(model.Result, case=filled(model.Case), status="failed", scores=scores, **parts)
-    origin = Origin(f"{KEY}.json", "", 0, datetime.now(timezone.utc), TimeQuality.IMPORT, ["a"])
+    origin = Origin(f"{KEY}.json", "", 0, datetime.now(timezone.utc), TimeQuality.IMPORT)
     with closing(Stage()) as stage:
         stage.add(filled(model.Run, results=[result]), origin)
         stage.finish()

@@ -1,7 +1,7 @@
 """deepeval: exported runs of every version, the `.latest` files, and its SQLite store."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from ...digests import content_digest
@@ -9,6 +9,7 @@ from ...errors import NoRuns
 from ...model import Case, Json, JsonObject, Result, Run, Score, Span, Turn, tool_call
 from ...sqlfiles import statements
 from ..json_stream import parsed
+from ..long_lists import any_holds, results_from
 from ..source import Source
 from ..values import (
     count,
@@ -38,6 +39,7 @@ _BESIDE_CASES = (
     "testPassed",
     "runDuration",
 )
+_CASE_LISTS = ("testCases", "conversationalTestCases")
 _SPAN_LISTS = ("baseSpans", "agentSpans", "llmSpans", "retrieverSpans", "toolSpans")
 
 # The keys that have a field in the model, or that repeat others. The rest goes to `details`.
@@ -69,26 +71,35 @@ _TURN_KEYS = frozenset({"role", "content", "order", "toolsCalled"})
 
 
 def recognises(source: Source) -> bool:
+    keys = _top_keys(source)
     return (
         {"test_runs", "metric_data"} <= source.tables.keys()
-        or any(map(source.has_keys, ("testRunData", "testRunLink", "test_cases_lookup_map")))
+        or not keys.isdisjoint(("testRunData", "testRunLink", "test_cases_lookup_map"))
         # Data sets and other harnesses have `testCases` too.
-        or any(source.has_keys("testCases", key) for key in _BESIDE_CASES)
+        or ("testCases" in keys and not keys.isdisjoint(_BESIDE_CASES))
     )
 
 
 def read(source: Source) -> Iterator[Run]:
+    keys = _top_keys(source)
     if source.tables:
         with source.database() as conn:
             for created_at, payload in conn.execute(_SQL["runs"]):
                 yield _run(parsed(payload), moment(created_at))
-    elif source.has_keys("test_cases_lookup_map"):
+    elif "test_cases_lookup_map" in keys:
         raise NoRuns("deepeval's metric cache")
-    elif not source.has_keys("testCases") and not source.has_keys("testRunData"):
+    elif keys.isdisjoint(("testCases", "testRunData")):
         raise NoRuns("only a link to a run that deepeval uploaded")
     else:
-        for document in source.documents():
+        outline = source.outline(*_CASE_LISTS)
+        documents: Iterable[Json] = [outline] if outline else source.documents()
+        for document in documents:
             yield _run(document.get("testRunData", document), None)
+
+
+def _top_keys(source: Source) -> set[str]:
+    document = source.outline(*_CASE_LISTS) or source.first
+    return set(document) if isinstance(document, dict) else set()
 
 
 def _run(document: JsonObject, started_at: datetime | None) -> Run:
@@ -98,10 +109,14 @@ def _run(document: JsonObject, started_at: datetime | None) -> Run:
     provider = text(named.get("provider"))
     test_file = text(document.get("testFile"))
     identifier = text(document.get("identifier"))
-    cases = [*document["testCases"], *(document.get("conversationalTestCases") or ())]
+    case_lists = [document["testCases"], document.get("conversationalTestCases") or ()]
+
+    def result(case: JsonObject) -> Result:
+        return _result(case, model, provider, test_file)
+
     run = Run(
         tool="deepeval",
-        results=[_result(case, model, provider, test_file) for case in cases],
+        results=results_from(case_lists, result),
         suite=text(document.get("datasetAlias"))
         or test_file
         or _BUILD_SUFFIX.sub("", identifier or ""),
@@ -114,11 +129,9 @@ def _run(document: JsonObject, started_at: datetime | None) -> Run:
         prompts=_prompts(document.get("prompts") or []),
         details=rest(document, _RUN_KEYS),
     )
-    if any(case.get(key) for case in cases for key in saved_apart.KEYS):
+    if any(any_holds(cases, saved_apart.KEYS) for cases in case_lists):
         run.content = content_digest(run)  # The key is that of the cases as they were saved.
-        run.results = [
-            _result(case, model, provider, test_file) for case in map(saved_apart.whole, cases)
-        ]
+        run.results = results_from(case_lists, lambda case: result(saved_apart.whole(case)))
     return run
 
 

@@ -5,9 +5,6 @@ pragma journal_mode = memory;
 pragma temp_store = memory;
 create temp table directions (run_id integer, metric text, primary key (run_id, metric));
 
--- name: insert
-insert into {} ({}) values {};
-
 -- name: note_directions
 insert into directions select ?, value from json_each(?);
 

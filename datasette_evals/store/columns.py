@@ -1,0 +1,105 @@
+"""Rows held as one list a column, and their way into a stage's tables.
+
+`map` fills a column without a Python call for each cell. A column that holds only NULL is left
+out, which halves the time that sqlite3 spends on binding.
+"""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from ..errors import EvalsError
+from ..redaction import Redactor
+from ..sqlfiles import identifier
+from .cells import SMALLEST_ATTACHMENT, Attachments
+from .redacted_columns import columns_of, redact
+
+Columns = dict[str, list[Any]]
+
+_ROWS_A_STATEMENT = (50, 7, 1)
+
+
+class TableWriter:
+    """Numbers rows, makes their text fit to store, and inserts them."""
+
+    def __init__(self, conn: sqlite3.Connection) -> None:
+        self.redactor = Redactor()
+        self.attachments = Attachments()
+        self._conn = conn
+        self._last_id: Counter[str] = Counter()
+
+    def new_ids(self, table: str, how_many: int) -> list[int]:
+        first = self._last_id[table] + 1
+        self._last_id[table] += how_many
+        return list(range(first, first + how_many))
+
+    def clean_cell(self, table: str, column: str, text: str | None) -> str | None:
+        """For text that goes into a digest. It is redacted first, as a digest confirms a guess."""
+        if not text:
+            return text
+        return self.redactor.cell(self.attachments.storable(text), columns_of(table)[column])
+
+    def clean(self, table: str, columns: Columns) -> list[tuple[int, set[str]]]:
+        """Makes every text cell storable and redacts it. Gives rows' places and attachments."""
+        attached = []
+        for cells in columns.values():
+            for place in _needing_care(cells):
+                cells[place] = self.attachments.storable(cells[place])
+                if self.attachments.files:
+                    attached.append((place, self.attachments.keys_in(cells[place])))
+        redact(self.redactor, table, columns)
+        return attached
+
+    def insert_rows(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Also redacts them."""
+        if rows:
+            columns = {name: [row[name] for row in rows] for name in rows[0]}
+            redact(self.redactor, table, columns)
+            self.insert(table, columns)
+
+    def insert(self, table: str, columns: Columns, *, if_new: bool = False) -> None:
+        """Many rows a statement, because stepping through them one by one takes twice as long."""
+        width = len(columns)
+        cells: list[Any] = [None] * sum(map(len, columns.values()))
+        for place, column in enumerate(columns.values()):
+            cells[place::width] = column
+        done = 0
+        for rows in _ROWS_A_STATEMENT if cells else ():
+            step = rows * width
+            if starts := range(done, len(cells) - step + 1, step):
+                sql = _insert_statement(table, tuple(columns), rows, if_new)
+                try:
+                    self._conn.executemany(sql, [cells[n : n + step] for n in starts])
+                except sqlite3.OperationalError as error:  # Not the run file's fault.
+                    raise EvalsError(f"The temporary folder has no room: {error}.") from error
+                done += len(starts) * step
+
+
+def all_null(cells: list[Any]) -> bool:
+    return not cells or (cells[0] is None and cells.count(None) == len(cells))
+
+
+def without_null_columns(columns: Columns) -> Columns:
+    return {name: cells for name, cells in columns.items() if not all_null(cells)}
+
+
+@lru_cache(maxsize=256)
+def _insert_statement(table: str, names: tuple[str, ...], rows: int, if_new: bool) -> str:
+    values = ", ".join([f"({', '.join('?' * len(names))})"] * rows)
+    conflict = " on conflict do nothing" if if_new else ""
+    return f"insert into {table} ({', '.join(map(identifier, names))}) values {values}{conflict}"
+
+
+def _needing_care(cells: list[Any]) -> Iterable[int]:
+    if not isinstance(next(filter(None, cells), None), str):
+        return ()
+    present = list(filter(None, cells))
+    if all(map(str.isascii, present)) and max(map(len, present)) < SMALLEST_ATTACHMENT:
+        return ()
+    return [
+        index
+        for index, cell in enumerate(cells)
+        if cell and (len(cell) >= SMALLEST_ATTACHMENT or not cell.isascii())
+    ]
