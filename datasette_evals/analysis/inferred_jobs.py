@@ -12,6 +12,8 @@ LONGEST_JOB = timedelta(days=1)
 _BETWEEN_STEPS = timedelta(minutes=15)  # Between the suites or the shards of one job.
 # Between two setups of the same cases. After longer, someone may have edited one into the other.
 _BETWEEN_SETUPS = timedelta(minutes=1)
+# Nor does a run that lasts for days make one job of every setup that was tried meanwhile.
+_LONGEST_WAIT_FOR_SETUP = timedelta(hours=6)
 
 
 def infer_jobs(runs: Sequence[Run], case_sets: CaseSets) -> Iterator[list[list[int]]]:
@@ -88,7 +90,8 @@ class _Timeline:
         if not follows_any(_BETWEEN_STEPS) and not any(map(is_known_beside, job)):
             return False
         run = self._runs[place]
-        is_at_once = follows_any(_BETWEEN_SETUPS) and not run.undated
+        is_soon = self._starts[place] - self._starts[job[-1]] <= _LONGEST_WAIT_FOR_SETUP
+        is_at_once = is_soon and follows_any(_BETWEEN_SETUPS) and not run.undated
 
         def can_stand_beside(other: int) -> bool:
             # A file's name alone does not show another setup: it may just as well say "after".

@@ -1,5 +1,7 @@
 """More histories, each a step away from one in test_histories.py."""
 
+import json
+
 from tests.histories.building import FILES, copied, deepeval, expect, green, in_folder, red, table
 
 SHORT, LONG = {"prompt": "short"}, {"prompt": "long"}
@@ -323,6 +325,21 @@ def test_one_score_collapses_in_a_steady_suite(h):
 def test_two_prompts_with_no_commit(h):
     h.local(deepeval(params=SHORT), deepeval(params=LONG))
     h.local(deepeval({4}, params=SHORT), deepeval(params=LONG))
+
+
+@red("c4")
+def test_a_run_that_lasts_for_days_is_the_baseline_of_the_next_prompt(h):
+    def of_two_days(**options):
+        def write(folder, time):
+            deepeval(**options)(folder, time)
+            path = max(folder.glob("*.json"))
+            path.write_text(json.dumps(json.loads(path.read_text()) | {"runDuration": 170_000}))
+
+        return write
+
+    h.local(of_two_days(params=SHORT))
+    h.commit()
+    h.local(of_two_days(fail={4}, params=LONG))
 
 
 @green
