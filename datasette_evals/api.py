@@ -1,7 +1,8 @@
 """The Python API, which the commands call too. docs/python.md describes it."""
 
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
@@ -15,6 +16,7 @@ from .analysis.naming import check_suite
 from .analysis.runs import runs_where
 from .analysis.selection import latest_measurements, select
 from .errors import EvalsError, WrongUsage
+from .garbage import without_garbage_collection
 from .importing.importer import import_paths
 from .importing.options import ImportOptions
 from .policy import FILE_NAME, LIMITS, Policy
@@ -75,9 +77,9 @@ class Evals:
 
     def runs(self, suite: str | None = None) -> list[results.RunInfo]:
         """Newest first."""
-        with self._history() as history:
-            check_suite(history.conn, suite)
-            runs = runs_where(history.conn, "? in ('', suite)", [suite or ""])
+        with self._reading() as conn:
+            check_suite(conn, suite)
+            runs = runs_where(conn, "? in ('', suite)", [suite or ""])
             return list(map(results.run_info, runs))
 
     def failures(
@@ -170,10 +172,13 @@ class Evals:
 
     @contextmanager
     def _history(self) -> Iterator[History]:
+        with self._reading() as conn, without_garbage_collection():
+            yield History(conn)
+
+    def _reading(self) -> AbstractContextManager[sqlite3.Connection]:
         if not self.path.is_file():
             raise WrongUsage(f"{self.path} does not exist. Import some runs into it first.")
-        with database.reading(self.path) as conn:
-            yield History(conn)
+        return database.reading(self.path)
 
 
 def _result(check: Check) -> results.CheckResult:

@@ -1,14 +1,22 @@
 """The addresses of pages and canned queries, relative to the database's own URL."""
 
-from urllib.parse import quote, urlencode
+from functools import lru_cache
+from urllib.parse import quote
 
 OVERVIEW = "/-/evals"
 SAVE_REVIEW = f"{OVERVIEW}/review/save"
 
+# The links of one page repeat the same few keys and names.
+_quoted = lru_cache(maxsize=1024)(quote)
+
 
 def with_query(path: str, **parameters: str | int | None) -> str:
-    given = {name: value for name, value in parameters.items() if value not in (None, "")}
-    return f"{path}?{urlencode(given, quote_via=quote)}" if given else path
+    pairs = [
+        f"{_quoted(name, '')}={_quoted(str(value), '')}"
+        for name, value in parameters.items()
+        if value not in (None, "")
+    ]
+    return f"{path}?{'&'.join(pairs)}" if pairs else path
 
 
 def run(key: str) -> str:

@@ -3,18 +3,20 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any
 
 from ..model import STATUSES
 from ..sqlfiles import statements
-from .pairing import Folded, fold_results, joined, votes
-from .runs import CaseIdentity, Run, plain_rows
+from .history import History
+from .pairing import ALONE, Folded, fold_results, joined, votes
+from .runs import CaseIdentity, Run
 from .series import Measurement
 
 _SQL = statements(__file__, "sql/cases.sql")
-_ALONE = {status: (status,) for status in STATUSES}
 
 Votes = dict[CaseIdentity, tuple[str, ...]]
 
@@ -28,13 +30,16 @@ class Threshold:
 class CaseReader:
     """Reads each run once, however many of its variants are asked for."""
 
-    def __init__(
-        self, conn: sqlite3.Connection, thresholds: Mapping[str, Threshold] | None = None
-    ) -> None:
-        self.conn, self.thresholds = conn, thresholds or {}
+    def __init__(self, history: History, thresholds: Mapping[str, Threshold] | None = None) -> None:
+        self._history, self.thresholds = history, thresholds or {}
+        self._identify = history.case_sets.identify
+        self._rules = json.dumps({metric: vars(rule) for metric, rule in self.thresholds.items()})
         self._folded: dict[int, dict[str, list[Folded]]] = {}
         self._votes: dict[int, dict[str, Votes]] = {}
-        self._identities: dict[str, CaseIdentity] = {}  # By the case's id, as text.
+
+    @property
+    def conn(self) -> sqlite3.Connection:
+        return self._history.conn
 
     def of_run(self, run: Run) -> list[Folded]:
         """Of every variant, or of the one that the run stands for."""
@@ -50,7 +55,8 @@ class CaseReader:
         """Less the results that have the same case and status in the other. Each is one run."""
         arguments = {"variant": ours.series.variant, "other": theirs.latest.id}
         arguments["other_variant"] = theirs.series.variant
-        return fold_results(self._rows("results", ours.latest, _SQL["without_twin"], arguments))
+        found = self._fold(ours.latest, _SQL["without_twin"], arguments)
+        return found.get(ours.series.variant, [])
 
     def status_counts(self, measurement: Measurement) -> Counter[str]:
         """How many results have each status."""
@@ -75,45 +81,60 @@ class CaseReader:
     def _by_variant(self, run: Run, keys: Collection[str] | None) -> dict[str, list[Folded]]:
         if run.id in self._folded:
             return self._folded[run.id]
-        found = defaultdict(list)
-        for case in fold_results(self._with_keys("results", run, keys), run.passes_needed):
-            found[case.variant or ""].append(case)
+        found = self._fold(run, *_with_keys(keys))
         if keys is None:
             self._folded[run.id] = found
+        return found
+
+    def _fold(self, run: Run, only: str, arguments: Mapping[str, Any]) -> dict[str, list[Folded]]:
+        parts = defaultdict(list)
+        for variant, status, case_ids, result_ids, flaky in self._lists(
+            run, only, arguments, _SQL["result_columns"]
+        ):
+            cases = self._identify(case_ids)
+            results = zip(result_ids, cases, repeat(variant), case_ids, flaky, repeat(status))
+            parts[variant or ""].append(results)
+        found = {}
+        for variant, own in parts.items():
+            rows = chain(*own)
+            in_order = sorted(rows, key=itemgetter(0)) if run.has_repeats else rows
+            found[variant] = fold_results(in_order, run.passes_needed)
         return found
 
     def _votes_of(self, run: Run, keys: Collection[str] | None) -> dict[str, Votes]:
         if run.id in self._votes:
             return self._votes[run.id]
         found: dict[str, Votes] = defaultdict(dict)
-        for variant, status, case_ids in self._with_keys(
-            "case_ids_by_status", run, keys
-        ).fetchall():
-            cases, own = self._identify(case_ids.split(",")), found[variant]
+        for variant, status, case_ids in self._lists(run, *_with_keys(keys)):
+            cases, own = self._identify(case_ids), found[variant or ""]
             if run.has_repeats:
                 for case, times in Counter(cases).items():
-                    own[case] = own.get(case, ()) + _ALONE[status] * times
+                    own[case] = own.get(case, ()) + ALONE[status] * times
             else:
-                own |= dict.fromkeys(cases, _ALONE[status])
+                own.update(zip(cases, repeat(ALONE[status])))
         for own in found.values() if run.passes_needed else ():
             own |= {case: votes(statuses, run.passes_needed) for case, statuses in own.items()}
         if keys is None:
             self._votes[run.id] = found
         return found
 
-    def _identify(self, case_ids: list[str]) -> list[CaseIdentity]:
-        if unknown := set(case_ids).difference(self._identities):
-            rows = plain_rows(self.conn, _SQL["identities"], [f"[{','.join(unknown)}]"])
-            self._identities |= {str(id_): (key, input_key) for id_, key, input_key in rows}
-        return list(map(self._identities.__getitem__, case_ids))
+    def _lists(
+        self, run: Run, only: str, arguments: Mapping[str, Any], columns: str = ""
+    ) -> Iterator[tuple[Any, ...]]:
+        """For each variant and status: those two, the ids of the cases, and further columns."""
+        sql = _SQL["results"].format(
+            status=_SQL["status_by_thresholds"] if self.thresholds else "status",
+            columns=columns,
+            only=only,
+            by_variant=", variant" if run.variants[1:] else "",  # Else the index gives the order.
+        )
+        values = {"run": run.id, "thresholds": self._rules, **arguments}
+        for variant, status, *lists in self.conn.execute(sql, values).fetchall():
+            yield variant, status, *map(json.loads, lists)
 
-    def _with_keys(self, name: str, run: Run, keys: Collection[str] | None) -> sqlite3.Cursor:
-        if keys is None:
-            return self._rows(name, run, "run_id = :run", {})
-        return self._rows(name, run, _SQL["with_keys"], {"keys": json.dumps(list(keys))})
 
-    def _rows(self, name: str, run: Run, only: str, arguments: Mapping[str, Any]) -> sqlite3.Cursor:
-        status = _SQL["status_by_thresholds"] if self.thresholds else "status"
-        thresholds = json.dumps({metric: vars(rule) for metric, rule in self.thresholds.items()})
-        sql = _SQL[name].format(status=status, only=only)
-        return plain_rows(self.conn, sql, {"run": run.id, "thresholds": thresholds, **arguments})
+def _with_keys(keys: Collection[str] | None) -> tuple[str, dict[str, str]]:
+    """A condition on a run's results, and its values."""
+    if keys is None:
+        return "run_id = :run", {}
+    return _SQL["with_keys"], {"keys": json.dumps(list(keys))}

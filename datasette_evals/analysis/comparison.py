@@ -6,6 +6,7 @@ Python API copies what it needs into plain results.
 """
 
 import heapq
+import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -41,7 +42,7 @@ _MOST_VARIANTS_TO_SKIP = 4  # With more, reading a run once beats searching it f
 class Comparison:
     def __init__(self, runs: RunPair, policy: Policy | None = None) -> None:
         """Without a policy, the one that the head's job was stored with applies."""
-        self.runs, self.history, self.conn = runs, runs.history, runs.history.conn
+        self.runs, self.history = runs, runs.history
         self.base, self.head, self.why = runs.base, runs.head, runs.why
         self.policy = policy or runs.job.policy(self.conn)
         self.rules = self.policy.rules(self.head.suite)
@@ -49,9 +50,20 @@ class Comparison:
         self._votes: dict[PairKey, Votes] = {}
 
     @classmethod
+    def of(cls, runs: RunPair, policy: Policy | None = None) -> "Comparison":
+        """With all that was worked out before, if these runs were compared a moment ago."""
+        new = cls(runs, policy)
+        results = sum(run.total for run in runs.head_runs)
+        return runs.history.recent.get((runs, repr(new.policy)), results, lambda: new)
+
+    @classmethod
     def alone(cls, history: History, measurement: Measurement) -> "Comparison":
         """Against nothing, so that all its cases are added."""
         return cls(with_bases(history, [measurement], {}, "none was asked for"))
+
+    @property
+    def conn(self) -> sqlite3.Connection:
+        return self.history.conn
 
     # Cases
 
@@ -62,7 +74,7 @@ class Comparison:
             if rule.threshold is not None and (setup := self.head_setups.get(metric)):
                 threshold = Threshold(rule.threshold, -1 if setup.direction == "lower" else 1)
                 thresholds |= dict.fromkeys(filter(None, (metric, rule.renamed_from)), threshold)
-        return CaseReader(self.conn, thresholds)
+        return CaseReader(self.history, thresholds)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -303,7 +315,7 @@ class Comparison:
 
     @cached_property
     def usage(self) -> list[UsageChange]:
-        return usage_changes(self.conn, self.pairs)
+        return usage_changes(self.conn, self.pairs, self.runs.head_runs)
 
     @cached_property
     def differences(self) -> list[differences.Difference]:

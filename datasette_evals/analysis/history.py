@@ -14,6 +14,7 @@ from itertools import islice
 from ..sqlfiles import statements
 from ..text import SHORTEST_HASH
 from .jobs import Job, load_jobs
+from .recent import RecentAnswers
 from .runs import CaseSets, Run
 from .series import Measurement, Series, continuations, measurements, same_series
 
@@ -191,7 +192,8 @@ class History(Timeline):
 
     def __init__(self, conn: sqlite3.Connection) -> None:
         self.conn = conn
-        self.case_sets = CaseSets(conn)
+        self.recent = RecentAnswers()
+        self.case_sets = CaseSets(lambda: self.conn)
         super().__init__(load_jobs(conn, self.case_sets), main_branches(conn))
         self._measurements: dict[tuple[Job, str], list[Measurement]] = {}
         self._previous: dict[tuple[Job, str], dict[Measurement, Measurement]] = {}
@@ -207,7 +209,8 @@ class History(Timeline):
             return [one for name in sorted(job.by_suite) for one in self.measurements(job, name)]
         if (job, suite) not in self._measurements:
             runs = job.by_suite.get(suite, [])
-            self._measurements[job, suite] = measurements(runs, self.case_sets, job.outdated)
+            found = measurements(runs, self.case_sets, job.outdated)
+            self._measurements.setdefault((job, suite), found)  # Another thread may have won.
         return self._measurements[job, suite]
 
     def previous(self, measurement: Measurement) -> Measurement | None:

@@ -12,7 +12,7 @@ from ..sqlfiles import statements
 from .directions import Direction
 from .metric_setups import MetricSetup
 from .pairing import Folded, Pair
-from .runs import plain_rows
+from .runs import Run, plain_rows
 from .statistics import ALPHA, MeanChange, mean_change
 
 _SQL = statements(__file__, "sql/metrics.sql")
@@ -161,19 +161,21 @@ def metric_changes(
     return changes
 
 
-def usage_changes(conn: sqlite3.Connection, pairs: Sequence[Pair]) -> list[UsageChange]:
+def usage_changes(
+    conn: sqlite3.Connection, pairs: Sequence[Pair], head_runs: Sequence[Run]
+) -> list[UsageChange]:
     """Totals of cost and tokens, and mean latency. Repeats are averaged first."""
-    sides = [side for pair in pairs if pair.base and pair.head for side in (pair.base, pair.head)]
-    result_ids = json.dumps([n for side in sides for n in side.result_ids])
-    cursor = plain_rows(conn, _SQL["usage"], [result_ids])
-    names = [name for name, *_ in cursor.description][1:]
-    rows = cursor.fetchall()
+    sides = (side for pair in pairs if pair.base and pair.head for side in (pair.base, pair.head))
+    result_ids = json.dumps(sorted(n for side in sides for n in side.result_ids))
+    run_ids = json.dumps([run.id for run in head_runs])
     changes = []
-    for place, name in enumerate(names, 1):
-        amounts = {row[0]: row[place] for row in rows if row[place] is not None}
+    for name in ("cost_usd", "judge_cost_usd", "total_tokens", "latency_s"):
+        if not conn.execute(_SQL["has_usage"].format(amount=name), [run_ids]).fetchall():
+            continue
+        amounts = dict(plain_rows(conn, _SQL["usage"].format(amount=name), [result_ids]))
         both = [
             (before, after)
-            for pair in (pairs if amounts else ())
+            for pair in pairs
             if (before := _mean_over(pair.base, amounts)) is not None
             and (after := _mean_over(pair.head, amounts)) is not None
         ]

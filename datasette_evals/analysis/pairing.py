@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from ..model import STATUSES
 from .runs import CaseIdentity
 
 Group: TypeAlias = Literal[
@@ -17,16 +18,16 @@ PairKey: TypeAlias = tuple[int, CaseIdentity]
 JUDGED = ("passed", "failed", "errored")
 VERDICTS = ("passed", "failed")
 ANSWERED = ("passed", "failed", "unscored")  # The statuses that say something about quality.
+ALONE = {status: (status,) for status in STATUSES}  # Made once, as most cases have no repeats.
 
 
 @dataclass(slots=True)
 class Folded:
     """One case of one series in one job, over all its repeats and attempts."""
 
-    case_key: str
+    identity: CaseIdentity
     variant: str | None
     case_id: int
-    input_key: str | None
     marked_flaky: bool
     # Tuples, which the garbage collector soon leaves alone: a run can have 100,000 cases.
     statuses: tuple[str, ...]
@@ -35,8 +36,12 @@ class Folded:
     status: str
 
     @property
-    def identity(self) -> CaseIdentity:
-        return self.case_key, self.input_key
+    def case_key(self) -> str:
+        return self.identity[0]
+
+    @property
+    def input_key(self) -> str | None:
+        return self.identity[1]
 
     @property
     def passes(self) -> int:
@@ -102,20 +107,21 @@ def group_of(base_status: str, head_status: str) -> Group:
 
 
 def fold_results(rows: Iterable[Sequence[Any]], passes_needed: int | None = None) -> list[Folded]:
-    """The rows are of one run, with the columns of `results` in cases.sql."""
-    cases: dict[tuple[str, str | None], Folded] = {}
+    """The rows are one variant's results in one run. Each has the result's id, the case's identity,
+    the variant, the case's id, whether it is marked as flaky, and the status."""
+    cases: dict[str, Folded] = {}
     repeated = []
-    for key, variant, case_id, input_key, flaky, status, result_id in rows:
-        if case := cases.get((key, variant)):
+    for result_id, identity, variant, case_id, flaky, status in rows:
+        if case := cases.get(identity[0]):
             if len(case.statuses) == 1:
                 repeated.append(case)
             case.statuses += (status,)
             case.result_ids += (result_id,)
             case.marked_flaky |= flaky
         else:
-            alone = (status,)
-            cases[key, variant] = Folded(
-                key, variant, case_id, input_key, flaky, alone, (result_id,), alone, status
+            alone = ALONE[status]
+            cases[identity[0]] = Folded(
+                identity, variant, case_id, flaky, alone, (result_id,), alone, status
             )
     for case in repeated:
         case.votes = votes(case.statuses, passes_needed)
@@ -132,10 +138,9 @@ def joined(runs: Sequence[list[Folded]]) -> list[Folded]:
         if earlier := cases.get(case.identity):
             all_votes = earlier.votes + case.votes
             case = Folded(
-                case.case_key,
+                case.identity,
                 case.variant,
                 case.case_id,
-                case.input_key,
                 earlier.marked_flaky or case.marked_flaky,
                 earlier.statuses + case.statuses,
                 earlier.result_ids + case.result_ids,
@@ -171,10 +176,10 @@ def pair_of(base: Folded | None, head: Folded | None, series: int) -> Pair:
 
 def pair_cases(bases: list[Folded], heads: list[Folded], series: int = 0) -> list[Pair]:
     """Both lists are of one series."""
-    unpaired = {(case.case_key, case.input_key): case for case in bases}
+    unpaired = {case.identity: case for case in bases}
     pairs, new = [], {}
     for head in heads:
-        if base := unpaired.pop((head.case_key, head.input_key), None):
+        if base := unpaired.pop(head.identity, None):
             pairs.append(Pair(base, head, group_of(base.status, head.status), series))
         else:
             new[head.identity] = head

@@ -2,9 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Any, TypeAlias
 
 from ..sqlfiles import statements
@@ -81,6 +83,17 @@ def plain_rows(
     return cursor.execute(sql, parameters)
 
 
+@contextmanager
+def plain_values(conn: sqlite3.Connection) -> Iterator[None]:
+    """Datasette's connections call Python to make each row and each text, which is slow."""
+    factories = conn.row_factory, conn.text_factory
+    conn.row_factory, conn.text_factory = None, str
+    try:
+        yield
+    finally:
+        conn.row_factory, conn.text_factory = factories
+
+
 @lru_cache(maxsize=256)
 def _variants(listed: str) -> tuple[str, ...]:
     return tuple(json.loads(listed))
@@ -95,18 +108,31 @@ def run_ids(conn: sqlite3.Connection, suite: str | None = None) -> list[int]:
     return [run_id for (run_id,) in conn.execute(_SQL["ids"], {"suite": suite})]
 
 
+def fingerprint(conn: sqlite3.Connection) -> int:
+    """A number that changes whenever a run or a job is added, replaced or removed."""
+    return hash(tuple(conn.execute(_SQL["fingerprint"]).fetchall()[0]))
+
+
 class CaseSets:
     """Which cases runs hold. Most runs of a suite hold the same, so each set is read once."""
 
-    def __init__(self, conn: sqlite3.Connection) -> None:
-        self._conn = conn
+    def __init__(self, connection: Callable[[], sqlite3.Connection]) -> None:
+        self._connection = connection
         self._known: dict[str, frozenset[CaseIdentity]] = {}
+        self._identities: dict[int, CaseIdentity] = {}
+
+    def identify(self, case_ids: list[int]) -> list[CaseIdentity]:
+        if unknown := list(filterfalse(self._identities.__contains__, case_ids)):
+            (columns,) = self._connection().execute(_SQL["identities"], [json.dumps(unknown)])
+            ids, keys, input_keys = map(json.loads, columns)
+            self._identities.update(zip(ids, zip(keys, input_keys, strict=True), strict=True))
+        return list(map(self._identities.__getitem__, case_ids))
 
     def of(self, runs: Sequence[Run]) -> frozenset[CaseIdentity]:
         for run in runs:
             if run.case_set not in self._known:
-                rows = plain_rows(self._conn, _SQL["cases"], [run.id])
-                self._known[run.case_set] = frozenset(rows)
+                ((case_ids,),) = self._connection().execute(_SQL["cases"], [run.id])
+                self._known[run.case_set] = frozenset(self.identify(json.loads(case_ids)))
         first, *others = (self._known[run.case_set] for run in runs)
         return first.union(*others) if others else first
 

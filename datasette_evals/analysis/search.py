@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..sqlfiles import statements
@@ -26,7 +27,7 @@ _RARE = 2000  # Matching rows in one table.
 # Finding a match's run reads its row. A browser downloads a part of the database for each such
 # row, so there it is cheaper to go run by run unless the page will show most of the matches.
 _RARE_IN_A_BROWSER = 40
-_PART = 500  # Results that are searched at a time.
+_FIRST_PART, _PART = 50, 500  # Results of a run that are searched at a time.
 _FEW = 8  # Passages.
 _MANY_CASES = 50  # With more, reading a run's index beats looking up each case.
 _ESCAPE = re.compile("|".join(map(re.escape, ESCAPES)))
@@ -123,7 +124,7 @@ class _Finder:
         """Ranges of result ids, so that a common word in a large run soon fills a page."""
         is_common = self.common or max(len(self.unseen_cases), self.unseen_uses) > _RARE
         ids = self._run("result_ids", _CASES, run=run_id) if is_common else []
-        starts = [0, *(row_id for (row_id,) in ids[_PART::_PART]), LAST_ID]
+        starts = [0, *(row_id for (row_id,) in ids[_FIRST_PART::_PART]), LAST_ID]
         return ((start, end - 1) for start, end in pairwise(starts))
 
     def _common_in(self, source: int, part: dict[str, int]) -> list[_Place]:
@@ -137,7 +138,7 @@ class _Finder:
 
     def _ids(self, source: int, **id_range: int) -> Iterator[int]:
         rows = self.conn.execute(self.statements[source], self.matching.values | id_range)
-        return (row_id for (row_id,) in rows)
+        return map(itemgetter(0), rows)
 
     def _owners(self, source: int, ids: list[int], run_id: int | None) -> list[Any]:
         return self._run("owners", source, ids=json.dumps(ids), run=run_id) if ids else []

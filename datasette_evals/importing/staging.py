@@ -1,13 +1,12 @@
 """Reads a group of files into a stage. Touches no stored run, so another process can do it."""
 
-import gc
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from .. import readers
 from ..errors import NoRuns, Unreadable
+from ..garbage import without_garbage_collection
 from ..model import Run
 from ..readers.faults import too_large
 from ..readers.file_names import names_time_of_day
@@ -36,7 +35,7 @@ class Stager:
         self, stage: Stage, files: Sequence[ReadFile], progress: Callable[[int], None] | None = None
     ) -> Staged:
         staged = Staged(Batch(stage.uri))
-        with _without_garbage_collection():
+        with without_garbage_collection():
             for read in files:
                 try:
                     self._read(stage, staged, read)
@@ -89,15 +88,3 @@ class Stager:
         return Origin(
             name, file.origin, file.modified_ns, started_at, quality, commit, table_name, place
         )
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Parsing makes millions of objects and no cycles; looking for cycles would double its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -115,7 +115,8 @@ def _comparisons(
     suite: str | None,
     branch: str | None,
 ) -> Iterator[Comparison]:
-    return (Comparison(runs) for runs in run_pairs(conn, base, head, suite, branch) if runs.base)
+    pairs = run_pairs(conn, base, head, suite, branch)
+    return (Comparison.of(runs) for runs in pairs if runs.base)
 
 
 def _record(comparison: Comparison, pair: Pair) -> str | None:

@@ -10,12 +10,13 @@ from functools import partial
 from typing import Any
 
 from ..analysis.naming import check_suite, named_job
-from ..analysis.runs import run_ids
+from ..analysis.runs import plain_values, run_ids
 from ..analysis.search import search
 from ..analysis.selection import latest_measurements, latest_runs, with_baseline
 from ..analysis.snapshot import current_history
 from ..analysis.themes import causes_of_run
 from ..errors import WrongUsage
+from ..garbage import without_garbage_collection
 from ..sqlfiles import statements
 from ..store.json_keys import as_number, flattened
 from ..text import name_among, parse_share
@@ -52,7 +53,8 @@ def check_parameters(conn: sqlite3.Connection, parameters: Mapping[str, str]) ->
 
 def _as_json(function: Callable[..., Any], conn: sqlite3.Connection, *arguments: Any) -> str:
     try:
-        return json.dumps(function(conn, *[argument or None for argument in arguments]))
+        with plain_values(conn), without_garbage_collection():
+            return json.dumps(function(conn, *[argument or None for argument in arguments]))
     except WrongUsage as problem:
         # Raising would print a traceback and lose the message. The statement still fails, when
         # it reads this as JSON.

@@ -6,7 +6,7 @@ import sqlite3
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from ..errors import WrongUsage
@@ -44,6 +44,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
         conn.execute("begin")
         if not _version(conn, path):
             raise NotOurs(path)
+        enlarge_cache(conn)
         yield conn
 
 
@@ -216,6 +217,11 @@ def _version(conn: sqlite3.Connection, path: Path) -> int:
     return version
 
 
+def enlarge_cache(conn: sqlite3.Connection) -> None:
+    """Our pages are large, so SQLite's usual cache holds only about 60 of them."""
+    conn.execute(_SQL["cache"])
+
+
 def checkpoint_at_once(conn: sqlite3.Connection) -> None:
     """Moves what it can from the log into the file itself, and waits for no reader."""
     conn.execute(_SQL["checkpoint"]).fetchall()
@@ -246,3 +252,13 @@ def _configure(conn: sqlite3.Connection, page_bytes: int) -> None:
             if "locked" not in str(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)
+
+
+def file_stamp(path: Path | str) -> tuple[tuple[int, int], ...]:
+    """The sizes and times of a database's file and its log, which any write changes."""
+    stamps = []
+    for file in (Path(path), Path(f"{path}-wal")):
+        with suppress(FileNotFoundError):
+            if size := (status := file.stat()).st_size:  # A reader alone makes an empty log.
+                stamps.append((size, status.st_mtime_ns))
+    return tuple(stamps)

@@ -11,6 +11,7 @@ from datasette import hookimpl
 from ..errors import WrongUsage
 from ..queries import canned_queries, functions
 from ..store import format
+from ..store.database import enlarge_cache
 from . import compat
 from .asked_query import advice_on
 from .catalogue import read_contents
@@ -30,6 +31,8 @@ def prepare_connection(conn: sqlite3.Connection, database: str, datasette: Datas
         # An import can make an empty file ours while this connection stays open.
         if found.version or not found.kinds:
             functions.register(conn)
+            if not datasette.setting("cache_size_kb"):
+                enlarge_cache(conn)
 
 
 async def offered(datasette: Datasette, database: str) -> compat.Settings:

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from datasette import hookimpl
@@ -73,16 +73,22 @@ def _clip(visit: Visit) -> int:
 
 def _link(visit: Visit, path: str, text: Any) -> Any:
     visit.database_url = visit.database_url or visit.datasette.urls.database(visit.database)
-    return _html().link(visit.database_url + path, one_line(str(text), _clip(visit)))
+    return _repeated("link", visit.database_url + path, one_line(str(text), _clip(visit)))
+
+
+@lru_cache(maxsize=1024)
+def _repeated(macro: str, *arguments: str) -> Any:
+    """For the cells that are often the same in many rows."""
+    return getattr(_html(), macro)(*arguments)
 
 
 def _status(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
-    return _html().badge(value) if value in STATUSES else None
+    return _repeated("badge", value) if value in STATUSES else None
 
 
 def _verdict(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
     if table in ("scores", "flat_scores"):
-        return _html().badge("passed" if value else "failed")
+        return _repeated("badge", "passed" if value else "failed")
     return None
 
 

@@ -82,18 +82,10 @@ class _StandIn:
 
     def run(self, fn: Read) -> Any:
         with self._lock:
-            if (stamp := self._file_stamp()) != self._stamp:
+            if (stamp := database.file_stamp(self._path)) != self._stamp:
                 self._conn.close()
                 self._conn = database.open_in_todays_format(self._path)
                 self._prepare(self._conn)
                 database.forbid_writes(self._conn)  # Visitors' own SQL runs on it.
                 self._stamp = stamp
             return fn(self._conn)
-
-    def _file_stamp(self) -> object:
-        stamps = []
-        for file in (self._path, Path(f"{self._path}-wal")):
-            with suppress(FileNotFoundError):
-                if size := (status := file.stat()).st_size:  # A reader alone makes an empty log.
-                    stamps.append((size, status.st_mtime_ns))
-        return stamps

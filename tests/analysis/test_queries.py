@@ -210,6 +210,6 @@ def test_a_time_limit_inside_a_function_is_reported_as_one(bot, name, monkeypatc
     def interrupted(*arguments):
         raise sqlite3.OperationalError("interrupted")
 
-    monkeypatch.setattr(snapshot, "Snapshot", interrupted)
+    monkeypatch.setattr(snapshot, "_latest", interrupted)
     with pytest.raises(sqlite3.OperationalError, match=r"^interrupted$"):
         ask(bot, name)

@@ -72,11 +72,14 @@ class Judged:
 
 
 class Check:
-    def __init__(self, selection: Selection, policy: Policy | None = None) -> None:
-        """Without a policy, the one that the job was stored with applies."""
+    def __init__(
+        self, selection: Selection, policy: Policy | None = None, *, despite_gaps: bool = False
+    ) -> None:
+        """Without a policy, the one that the job was stored with applies. `despite_gaps` also
+        judges the runs whose history a site left out."""
         self.selection, self.history, self.job = selection, selection.history, selection.job
         self.policy = policy or self.job.policy(self.history.conn)
-        self._unjudged = self.history.unjudged
+        self._unjudged = set() if despite_gaps else self.history.unjudged
         self._excuses = Excuses(self.history, self.job, self.policy.accepted, self._findings_of)
         self._sizes: dict[Job, int] = {}
 
@@ -136,13 +139,13 @@ class Check:
         names = (replace(run, only_variant=None).name for run in runs.head_runs)
         if lacks_history := not self._unjudged.isdisjoint(names):
             runs = without_history(runs)
-        comparison, size = Comparison(runs, self.policy), self._sizes[runs.job]
+        comparison, size = Comparison.of(runs, self.policy), self._sizes[runs.job]
         return Judged(comparison, self._excuses, size, lacks_history=lacks_history)
 
     def _findings_of(self, job: Job, suite: str) -> list[Finding]:
         strict = Policy({**self.policy.document, "accepted": []}, self.policy.overrides)
-        check = Check(of_job(self.history, job, suite), strict)
-        check._unjudged = set()  # What history there is still shows that main holds a change.
+        # What history there is still shows that main holds a change.
+        check = Check(of_job(self.history, job, suite), strict, despite_gaps=True)
         return [finding for finding, _ in check.all_findings()]
 
     def _of_absent_series(self) -> Iterator[Finding]:

@@ -100,7 +100,8 @@ def _of_usage(comparison: Comparison) -> Iterator[Finding]:
     for what, most in (("cost", rules.max_cost), ("latency", rules.max_latency)):
         if most is not None:
             alone = [Pair(pair.head, pair.head, pair.group) for pair in comparison.pairs]
-            usage = _usage_of(what, usage_changes(comparison.conn, alone))
+            totals = usage_changes(comparison.conn, alone, comparison.runs.head_runs)
+            usage = _usage_of(what, totals)
             shown = dollars if what == "cost" else seconds
             if not usage:
                 yield _unrecorded(what)

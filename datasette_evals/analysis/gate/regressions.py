@@ -51,9 +51,8 @@ def of_verdicts(comparison: Comparison, excuses: Excuses, suites: int) -> Iterat
     failed = of_cases(comparison, (pair for pair in regressed if pair.latest.status == "failed"))
     subjects, accepted = excuses.split("regressed", with_records(comparison, failed))
     yield from accepted
-    chance = mcnemar(len(subjects), comparison.flips[1]) / 2
     alpha = _PASS_RATE_ALPHA / suites if allowed is None else ALPHA / 2
-    is_worse = len(subjects) > comparison.flips[1] and chance < alpha
+    is_worse = _is_worse(len(subjects), comparison.flips[1], alpha)
     if allowed is not None:
         errored = of_cases(comparison, (p for p in regressed if p.latest.status == "errored"))
         errored, accepted = excuses.split("errored", errored)
@@ -76,9 +75,14 @@ def of_last_attempt(comparison: Comparison, excuses: Excuses, suites: int) -> It
     split = [p for p in comparison.pairs if p.head and p.head.passes and "failed" in p.head.votes]
     worse = [p for p in split if p.group == "still_passing" and p.latest.votes[-1] == "failed"]
     better = sum(pair.latest.votes[-1] == "passed" for pair in split)
-    if len(worse) > better and mcnemar(len(worse), better) / 2 < _PASS_RATE_ALPHA / suites:
+    if _is_worse(len(worse), better, _PASS_RATE_ALPHA / suites):
         message = "The latest attempt is significantly worse than the earlier ones, in"
         yield from excuses.applied(Finding("regressed", True, message, of_cases(comparison, worse)))
+
+
+def _is_worse(regressed: int, fixed: int, alpha: float) -> bool:
+    """McNemar's test, one-sided."""
+    return regressed > fixed and mcnemar(regressed, fixed) / 2 < alpha
 
 
 def _regressed(subjects: Sequence[Subject]) -> str:
@@ -88,8 +92,10 @@ def _regressed(subjects: Sequence[Subject]) -> str:
 def _against_a_count(
     comparison: Comparison, failed: list[Subject], errored: list[Subject], allowed: int
 ) -> Iterator[Finding]:
-    flaky = [one for one in failed if one.pair and comparison.is_flaky(one.pair)]
-    steady = [one for one in failed if not (one.pair and comparison.is_flaky(one.pair))]
+    flaky: list[Subject] = []
+    steady: list[Subject] = []
+    for subject in failed:
+        (flaky if subject.pair and comparison.is_flaky(subject.pair) else steady).append(subject)
     if flaky:
         yield Finding("regressed", False, "Flaky, so not counted", flaky)
     total = len(steady) + len(errored)
@@ -150,18 +156,19 @@ class _Regressions:
         return self._assess(self.subjects)
 
     def _assess(self, regressed: Sequence[Subject]) -> Noise:
-        edits = {
+        trials = self._unchanged + Counter(self._trials(pairs_of(regressed)))
+        return assess(trials, self._editing_jobs, self._accepting_jobs)
+
+    @cached_property
+    def _editing_jobs(self) -> set[int]:
+        """The places of the jobs that changed the model or the prompt."""
+        return {
             self.jobs - age
             for series in self.comparison.runs.series
             if series.head
             for age, (later, earlier) in enumerate(pairwise((series.head, *series.past)))
             if later.subject != earlier.subject
         }
-        return assess(
-            self._unchanged + Counter(self._trials(pairs_of(regressed))),
-            edits,
-            self._accepting_jobs,
-        )
 
     @cached_property
     def _accepting_jobs(self) -> set[int]:

@@ -1,16 +1,14 @@
 -- {status} is the column, or status_by_thresholds. {only} picks some of one run's results.
 
 -- name: results
-select cases.key, variant, case_id, cases.input_key, flaky, {status}, results.id
-from results
-cross join cases on cases.id = results.case_id
-where {only};
-
--- name: case_ids_by_status
-select coalesce(variant, ''), {status} as verdict, group_concat(case_id)
+-- Lists are far quicker to hand to Python than rows.
+select variant, {status} as verdict, json_group_array(case_id){columns}
 from results
 where {only}
-group by verdict, variant;
+group by verdict{by_variant};
+
+-- name: result_columns
+, json_group_array(id), json_group_array(flaky);
 
 -- name: status_by_thresholds
 -- Each threshold is a number and a sign, which is -1 where lower is better.
@@ -40,9 +38,6 @@ run_id = :run and coalesce(variant, '') = :variant and (status = 'errored' or no
   where twin.case_id = results.case_id and twin.run_id = :other and twin.status = results.status
     and coalesce(twin.variant, '') = :other_variant
 ));
-
--- name: identities
-select id, key, input_key from cases where id in (select value from json_each(?));
 
 -- name: statuses
 select total(passed), total(failed), total(errored), total(skipped), total(unscored)

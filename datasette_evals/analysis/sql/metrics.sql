@@ -10,6 +10,11 @@ from json_each(?) as wanted
 cross join scores on scores.result_id = wanted.value;
 
 -- name: usage
-select id, cost_usd, judge_cost_usd, total_tokens, latency_s
-from results
-where id in (select value from json_each(?));
+select results.id, {amount}
+from json_each(?) as wanted
+cross join results on results.id = wanted.value
+where {amount} is not null;
+
+-- name: has_usage
+select 1 from run_variants
+where run_id in (select value from json_each(?)) and {amount} is not null;

@@ -16,4 +16,19 @@ select distinct suite from runs order by suite;
 select id from runs where :suite is null or suite = :suite order by sort_key desc;
 
 -- name: cases
-select key, input_key from cases where id in (select case_id from results where run_id = ?);
+select json_group_array(case_id) from results where run_id = ?;
+
+-- name: identities
+select json_group_array(id), json_group_array(key), json_group_array(input_key)
+from cases
+where id in (select value from json_each(?));
+
+-- name: fingerprint
+select
+  (select group_concat(run_id || digest) from _run_facts),
+  (
+    select json_group_array(json_array(
+      run_id, git_commit, git_branch, pr, base_commit, started_at, file, imported_at
+    ))
+    from run_jobs
+  );

@@ -14,6 +14,9 @@ pragma journal_mode = memory;
 -- name: write_ahead_log
 pragma journal_mode = wal;
 
+-- name: cache
+pragma cache_size = -32000;
+
 -- name: checkpoint
 pragma wal_checkpoint(passive);
 

@@ -64,7 +64,7 @@ def _compare(conn: Connection, visit: PageVisit) -> dict[str, Any]:
         "comparison": comparison,
         "group": group,
         "sections": [section for section in sections if section.listed.items or group],
-        "themes": None if group else themes.of_comparison(comparison),
+        "themes": None if group else _themes(comparison),
         **_choices(history, visit, comparison),
     }
 
@@ -88,6 +88,11 @@ def _selection(history: Snapshot, visit: PageVisit) -> Selection | None:
         whole = whole_job(history, usual.job)  # The job ran nothing else, so it is judged once.
         return usual if whole.maybe_of_job else whole
     return usual
+
+
+def _themes(comparison: Comparison) -> themes.Section:
+    recent = comparison.history.recent
+    return recent.get(("themes", comparison.runs), 0, lambda: themes.of_comparison(comparison))
 
 
 def _worst_first(item: tuple[Part, Judged]) -> tuple[bool, int]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ...analysis.cases import CaseReader
 from ...analysis.runs import Run
+from ...analysis.snapshot import current_history
 from ...sqlfiles import statements
 from . import filters
 from .summaries import metric_totals
@@ -67,7 +68,7 @@ class Listing:
         found = list(map(Place._make, self.conn.execute(sql, self.only.values | values)))
         if self.run.has_repeats and not sort:
             # A case that passed with one failing repeat belongs after those that failed.
-            cases = CaseReader(self.conn).of_run(self.run)
+            cases = CaseReader(current_history(self.conn)).of_run(self.run)
             passed = {CASE_ON_VARIANT(case) for case in cases if case.status == "passed"}
             found.sort(key=lambda p: (not p.heading, p.heading or "", CASE_ON_VARIANT(p) in passed))
         return found

@@ -49,12 +49,13 @@ def _run(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     (facts,) = rows(conn, _SQL["facts"], {"run": run.id})
     listing = Listing(conn, visit, run)
     is_quick = sum(one.total for one in runs.head_runs) <= _QUICK_TO_PAIR
-    comparison = Comparison(runs) if is_quick else None
+    comparison = Comparison.of(runs) if is_quick else None
     listed = visit.pager(listing.page_size).of(listing.lines)
     entries = _entries(conn, run, {place.case_key for place in listed.items}, listing.places)
     lines = [entries[place.case_key, place.variant or ""] for place in listed.items]
     shown = entries.values() if listing.is_matrix else lines
     groups = rows(conn, _SQL["groups"], {"run": run.id})
+    theme = listing.only.values.get("theme")
     return {
         "run": run,
         "facts": facts,
@@ -66,7 +67,9 @@ def _run(conn: Connection, visit: PageVisit) -> dict[str, Any]:
         "part": next((part for part in parts if part.runs.head_runs == runs.head_runs), None),
         "series": runs,
         "changes": _changes(comparison),
-        "themes": themes.of_run(conn, run, comparison, listing.only.values.get("theme")),
+        "themes": history.recent.get(
+            ("themes", run, runs, theme), 0, lambda: themes.of_run(conn, run, comparison, theme)
+        ),
         "metrics": listing.metrics,
         "variants": rows(conn, _SQL["variants"], {"run": run.id}),
         "groups": groups,

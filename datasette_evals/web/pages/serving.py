@@ -9,6 +9,8 @@ from datasette import NotFound, Response, hookimpl
 from datasette.utils import tilde_decode
 
 from ... import links
+from ...analysis.runs import plain_values
+from ...garbage import without_garbage_collection
 from .. import compat, reviewing
 from ..access import ensure_may_view
 from . import (
@@ -79,7 +81,8 @@ def _respond(
     try:
         drawing.check_format(conn, site["database"])
         if isinstance(page, Page):
-            return Response.html(drawing.draw(templates, site, page, conn, visit))
+            with plain_values(conn), without_garbage_collection():
+                return Response.html(drawing.draw(templates, site, page, conn, visit))
         content, media_type, headers = page.file(conn, visit)
         return Response(content, headers=headers, content_type=media_type)
     except Problem as problem:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from operator import attrgetter
 from sqlite3 import Connection
 
 from ...analysis.pairing import Folded, fold_results
@@ -12,7 +11,6 @@ from .filters import Filter
 from .rows import Row, grouped, rows, rows_for
 
 _SQL = statements(__file__, "sql/summaries.sql")
-_FOLDED_COLUMNS = attrgetter("key", "variant", "case_id", "input_key", "flaky", "status", "id")
 
 
 def metric_totals(conn: Connection, run_ids: Iterable[int], variants: Filter) -> list[Row]:
@@ -22,7 +20,10 @@ def metric_totals(conn: Connection, run_ids: Iterable[int], variants: Filter) ->
 
 def folded(repeats: Sequence[Row], passes_needed: int | None = None) -> Folded:
     """One case on one variant in one run, from rows that are in the order of their repeats."""
-    (case,) = fold_results(map(_FOLDED_COLUMNS, repeats), passes_needed)
+    results = (
+        (r.id, (r.key, r.input_key), r.variant, r.case_id, r.flaky, r.status) for r in repeats
+    )
+    (case,) = fold_results(results, passes_needed)
     return case
 
 
