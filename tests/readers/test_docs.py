@@ -2,7 +2,7 @@
 
 import re
 
-from datasette_evals.readers.table.headers import FIELDS
+from datasette_evals.readers.table.vocabulary import FIELDS
 from tests.readers.support import import_with, picked, plugin, result_named, save, scores_of, write
 from tests.support import ROOT, imported
 

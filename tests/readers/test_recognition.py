@@ -31,6 +31,14 @@ BARE_SCORES = {
     "d.jsonl": b"".join(b'{"name": "case %d", "score": 0.%d}\n' % (n, n) for n in range(3)),
     "results.csv": b"id,clarity,tone\n1,0.5,0.2\n2,0.9,0.1\n3,1,0.7\n",
     "judged.csv": b"question,depth\nWhy is it?,4\nHow is it?,5\nWhat is it?,2\n",
+    "e.csv": b"id,clarity,tone\n1,0.5,0.2\n2,0.9,0.1\n3,1,0.7\n",
+    "f.csv": b"ticket,topic,klarheit\nT-1,a,4\nT-2,a,9\nT-3,b,2\n",
+    "g.csv": b"question,answer,depth\nWhy is it?,So,4\nHow is it?,So,5\nWho is it?,Me,2\n",
+    "h.csv": b"id,gut\nq1,true\nq2,false\nq3,true\n",
+    "i.csv": b"name,score\nrefund,10\ncancel,7\nhello,3\n",
+    "j.json": b'{"q1": 0.5, "q2": 1, "q3": 0.25}',
+    "k.json": b'{"q1": {"depth": 4}, "q2": {"depth": 1}, "q3": {"depth": 2}}',
+    "l.json": json.dumps({"out": [{"id": f"q{n}", "depth": n} for n in range(3)]}).encode(),
 }
 UNRELATED = {
     "package-lock.json": (
@@ -41,7 +49,8 @@ UNRELATED = {
     "training_results.csv": b"step,loss,accuracy\n1,0.5,0.6\n2,0.4,0.7\n",
     "model_results.csv": b"name,accuracy\ngpt-4o,0.5\nclaude,0.6\n",
     "mean_scores.csv": b"metric,score\nfaithfulness,0.5\nrecall,0.7\n",
-    "films.csv": b"id,title,rating\n1,Up,4.5\n2,Heat,3.5\n",
+    "films.csv": b"id,title,director,length\n1,Up,a,96\n2,Heat,b,170\n",
+    "goldens.jsonl": b'{"question": "Why?", "expected": "So", "hops": 2, "tier": 3}\n' * 2,
     "points.csv": b"id,x,y\n1,0.5,0.2\n2,0.9,0.1\n",
     "source.zip": zipped({"package.json": '{"name": "app"}', "goldens.csv": "input\nHi\n"}),
     "README.md": b"# Evals\n\n| input | output |\n| --- | --- |\n| a | b |\n",
@@ -58,7 +67,7 @@ UNRELATED = {
     "goldens.csv": b"input,expected\nHi,Hello\n",
     "orders.csv": b"id,name,status,cost\n1,kettle,shipped,20\n2,mug,lost,4,extra\n",
     "jobs.csv": b"id,status,date\n1,success,2026-01-01\n2,error,2026-01-02\n",
-    "leaderboard.csv": b"name,score\nred,10\nblue,7\n",
+    "leaderboard.csv": b"model,score\nred,10\nblue,7\n",
     "prices.csv": "item;price\nthé;1,50\n".encode("cp1252"),
     "sheet.xlsx": b"PK\x03\x04" + bytes(40),
     "script.sh": b"{\n  echo hello\n}\n",

@@ -271,6 +271,8 @@ def test_metrics_side_by_side_are_no_variants(scores, tmp_path, db):
     "document",
     [
         {name: {"passed": True} for name in ("refund", "summary", "total")},
+        {"refund": "PASS", "cancel": "FAIL", "hello": "PASS"},
+        {"per_query": {name: {"mrr": 0.5} for name in ("refund", "cancel", "hello")}},
         {name: [{"passed": True}] for name in ("refund", "permissions", "error_handling")},
         {
             "a": {"passed": True},
@@ -387,6 +389,10 @@ def test_results_in_doubt_are_rejected_even_in_a_folder(document, words, tmp_pat
         [{"id": "a", "question": "Why is it so?", "expected": "So", "should_refuse": False}],
         [{"question": "Why is it so?", "answer": "Because", "gold_answer_span": "as it is"}],
         {"operations": {n: {"input": {"a": 1}, "output": {"a": 1}} for n in "ab"}},
+        {"at": {k: {"recall": 0.5, "num_queries": 9} for k in ("3", "5")}},
+        {size: {"search": {"recall": 0.5, "num_queries": 9}} for size in ("s-250", "s-450")},
+        {"recall@1": 0.5, "recall@5": 0.9},
+        [{"id": "a", "question": "Why?", "criteria": [{"type": "contains", "value": "so"}]}],
         {"packages": {"a": {"version": "1", "dev": True}, "b": {"version": "2", "dev": True}}},
     ],
 )

@@ -126,11 +126,44 @@ def test_a_word_among_grades_is_no_zero(word, read):
         ("label,predicted_label", ["fail,fail"], ["unscored"]),
         ("judge_verdict", ["CORRECT", "PARTIALLY_CORRECT"], ["passed", "failed"]),
         ("refused", ["true", "false"], ["unscored", "unscored"]),
+        (
+            "correctness",
+            ["yes", "partial", "no", "error"],
+            ["passed", "failed", "failed", "errored"],
+        ),
+        ("toxicity", ["yes", "partial", "no"], ["unscored"] * 3),
+        ("tone_score", ["yes", "no", "fail"], ["passed", "failed", "failed"]),
+        (
+            "form,tone",
+            ["PASS,ERROR", "FAIL,ERROR", "PASS,PASS", "PASS,FAIL", "PASS,PASS"],
+            ["errored", "failed", "passed", "failed", "passed"],
+        ),
+        ("accuracy", ["1", "0", "failed"], ["unscored"] * 3),
     ],
 )
 def test_which_column_is_the_verdict(header, rows, expected, read):
     db = read(f"input,output,{header}", *(f"q{n},a,{row}" for n, row in enumerate(rows)))
     assert statuses(db) == expected
+
+
+def test_a_word_among_ones_and_zeros_is_no_zero(read):
+    assert means(read("input,accuracy", "a,1", "b,0", "c,failed")) == {"accuracy": 0.5}
+
+
+def test_grades_that_are_only_partly_verdicts_are_named(tmp_path, db):
+    rows = "input,output,mark\na,x,Correct\nb,x,Adequate\nc,x,Adequate\n"
+    done = run_import(write(tmp_path / "run.csv", rows), db)
+    assert "mark gives no verdicts, as 'Adequate' could be a pass or a fail" in done.output
+    assert statuses(db) == ["unscored"] * 3
+
+
+def test_a_metrics_name_is_the_same_with_spaces_around_it(read):
+    assert means(read("input,metric,score", "a,tone ,1", "b,tone,0")) == {"tone": 0.5}
+
+
+def test_what_a_case_expects_is_no_score(tmp_path, db):
+    rows = [{"input": "a", "passed": True, "expectations": {"tolerance": 0.2}}]
+    assert means(imported(db, save(tmp_path / "run.json", rows))) == {}
 
 
 def test_a_grade_out_of_five(read):

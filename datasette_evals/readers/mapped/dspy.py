@@ -5,7 +5,8 @@ that both have is saved as `example_FIELD` and `pred_FIELD`.
 """
 
 from ...model import Run
-from ..table.headers import FIELDS, leaf, usual
+from ..table.headers import leaf, usual
+from ..table.vocabulary import FIELDS
 from ..values import text, wrong_answer
 from .shared import judge_by_truths, likeliest, mapping
 

@@ -1,13 +1,13 @@
 """MLflow: `genai.evaluate(...).result_df`, saved as CSV. Its `trace` column is JSON."""
 
 from contextlib import suppress
-from datetime import datetime, timezone
 
 from ...model import Json, JsonObject, Result, Run, Score, Span
 from ..json_stream import parsed
 from ..table.cells import word
-from ..table.paths import unpacked
-from ..values import count, number, scaled, score_errors, status_by_scores, text, total, unwrapped
+from ..table.layouts.paths import unpacked
+from ..table.times import since_1970
+from ..values import count, number, score_errors, status_by_scores, text, total, unwrapped
 from .shared import mapping, score_of, set_aside, truth
 
 TOOL = "mlflow"
@@ -39,12 +39,12 @@ def finish(run: Run) -> None:
         about = (trace.get("info") or {}).get("trace_metadata") or {}
         run.git_commit = run.git_commit or text(about.get("mlflow.source.git.commit")) or None
         run.git_branch = run.git_branch or text(about.get("mlflow.source.git.branch")) or None
-        times.append(scaled(set_aside(result, "request_time"), 1000))
+        times.append(number(set_aside(result, "request_time")))
         result.case.input = unwrapped(unpacked(result.case.input))
         _add_spans(result, (trace.get("data") or {}).get("spans") or [])
         _add_assessments(result, names, (trace.get("info") or {}).get("assessments") or [])
     if not run.started_at and any(times):
-        run.started_at = datetime.fromtimestamp(min(filter(None, times)), timezone.utc)
+        run.started_at = min(map(since_1970, filter(None, times)))
 
 
 def _trace(cell: Json) -> JsonObject:
@@ -70,8 +70,8 @@ def _add_assessments(result: Result, names: list[str], in_trace: list[JsonObject
             if source.get("source_type") == "LLM_JUDGE":
                 score.judge_model = text(source.get("source_id"))
             scores.append(score)
-    given = {name: value for name, value in expected.items() if value is not None}
-    result.case.expected = result.case.expected or unwrapped(given or None)
+    stated = {name: value for name, value in expected.items() if value is not None}
+    result.case.expected = result.case.expected or unwrapped(stated or None)
     result.scores = [*result.scores, *scores]
     if str(set_aside(result, "state")).endswith("ERROR"):
         result.status = "errored"
@@ -90,8 +90,8 @@ def _score(name: str, cell: Json) -> Score:
 
 
 def _add_spans(result: Result, steps: list[JsonObject]) -> None:
-    origin = min((step["start_time_unix_nano"] for step in steps), default=0)
-    spans = result.spans = [_span(step, origin) for step in steps]
+    first_start = min((step["start_time_unix_nano"] for step in steps), default=0)
+    spans = result.spans = [_span(step, first_start) for step in steps]
     calls = [span for span in spans if span.type in ("llm", "chat_model")]
     result.input_tokens = count(total(span.input_tokens for span in calls))
     result.output_tokens = count(total(span.output_tokens for span in calls))
@@ -101,7 +101,7 @@ def _add_spans(result: Result, steps: list[JsonObject]) -> None:
             result.retrieved = [*result.retrieved, *filter(None, map(text, passages))]
 
 
-def _span(step: JsonObject, origin: int) -> Span:
+def _span(step: JsonObject, first_start: int) -> Span:
     def attribute(name: str) -> Json:
         return _decoded((step.get("attributes") or {}).get(f"mlflow.{name}"))
 
@@ -114,7 +114,7 @@ def _span(step: JsonObject, origin: int) -> Span:
         text(step.get("parent_span_id")),
         kind.lower() if kind and kind != "UNKNOWN" else None,
         text(step.get("name")),
-        offset_s=number((start - origin) / 1e9),
+        offset_s=number((start - first_start) / 1e9),
         duration_s=number((end - start) / 1e9) if end else None,
         input=text(attribute("spanInputs")),
         output=text(attribute("spanOutputs")),

@@ -9,9 +9,9 @@ from ..settings import plain_arguments, sampling
 from ..source import Source
 from ..values import moment, named, rest, scaled, text
 from . import other_exports
-from .grid import Grid
+from .collector import ResultCollector
 from .results import input_of
-from .variants import Column, Variant, prompt_label
+from .variants import PromptColumn, Variant, prompt_label
 
 _NEWEST_VERSION = 3
 _RESULT_KEYS = ("testIdx", "testCase", "gradingResult", "namedScores")
@@ -48,13 +48,13 @@ def _summary(document: Json) -> JsonObject | None:
 
 
 def _jsonl_runs(rows: Iterable[JsonObject]) -> Iterator[Run]:
-    grid = Grid()
+    collector = ResultCollector()
     for row in rows:
-        if grid.is_of_another_run(row):
-            yield grid.keyed(grid.finish()[0])
-            grid = Grid()
-        grid.add(row, row.get("testCase") or {})
-    yield grid.keyed(grid.finish()[0])
+        if collector.is_of_another_run(row):
+            yield collector.keyed(collector.finish()[0])
+            collector = ResultCollector()
+        collector.add(row, row.get("testCase") or {})
+    yield collector.keyed(collector.finish()[0])
 
 
 def _json_run(document: JsonObject) -> Run:
@@ -62,10 +62,10 @@ def _json_run(document: JsonObject) -> Run:
     check_version("promptfoo", summary["version"], _NEWEST_VERSION)
     table, config = summary.get("table") or {}, document.get("config") or {}
     tests = _tests_by_input(table)
-    grid = Grid()
+    collector = ResultCollector()
     for row in summary["results"]:
-        grid.add(row, row.get("testCase") or tests.get(input_of(row.get("vars")), {}))
-    run, variants = grid.finish()
+        collector.add(row, row.get("testCase") or tests.get(input_of(row.get("vars")), {}))
+    run, variants = collector.finish()
     prompts = summary.get("prompts") or table.get("head", {}).get("prompts") or []
     about = document.get("metadata") or {}
     own_id = text(document.get("evalId") or (None if run.ids else summary.get("timestamp")))
@@ -87,7 +87,7 @@ def _json_run(document: JsonObject) -> Run:
             "derivedMetrics": _derived(config, prompts, variants),
         }
     )
-    return grid.keyed(run)
+    return collector.keyed(run)
 
 
 def _tests_by_input(table: JsonObject) -> dict[str | None, JsonObject]:
@@ -100,7 +100,7 @@ def _tests_by_input(table: JsonObject) -> dict[str | None, JsonObject]:
     return tests
 
 
-def _templates(prompts: list[Json], variants: dict[Column, Variant]) -> dict[str, str] | None:
+def _templates(prompts: list[Json], variants: dict[PromptColumn, Variant]) -> dict[str, str] | None:
     names = {
         column.prompt_label: publishable_name(each.prompt) for column, each in variants.items()
     }
@@ -112,7 +112,7 @@ def _templates(prompts: list[Json], variants: dict[Column, Variant]) -> dict[str
 
 
 def _derived(
-    config: JsonObject, prompts: list[Json], variants: dict[Column, Variant]
+    config: JsonObject, prompts: list[Json], variants: dict[PromptColumn, Variant]
 ) -> JsonObject:
     """Metrics that promptfoo computes for a whole variant, and for no single result."""
     metrics = [metric["name"] for metric in config.get("derivedMetrics") or ()]

@@ -18,7 +18,7 @@ _MODEL_IN_ID = re.compile(
 )
 
 
-class Column(NamedTuple):
+class PromptColumn(NamedTuple):
     """A column of promptfoo's grid of results, as one result describes it."""
 
     position: int | None
@@ -34,11 +34,11 @@ class Variant(NamedTuple):
     model: str | None
 
 
-def column_of(row: JsonObject) -> Column:
+def column_of(row: JsonObject) -> PromptColumn:
     provider = row.get("provider") or {}
     if isinstance(provider, str):
         provider = {"id": provider}
-    return Column(
+    return PromptColumn(
         count(row.get("promptIdx")),
         prompt_label(row.get("prompt")),
         text(provider.get("id")),
@@ -52,10 +52,10 @@ def prompt_label(prompt: Json) -> str | None:
     return text(prompt)
 
 
-def name_variants(columns: set[Column], unlabelled: set[str]) -> dict[Column, Variant]:
+def name_variants(columns: set[PromptColumn], unlabelled: set[str]) -> dict[PromptColumn, Variant]:
     """`unlabelled` holds the labels that are known to be only the prompt's own text."""
     prompts = _prompt_names({column.prompt_label or "" for column in columns})
-    variants: dict[Column, Variant] = {}
+    variants: dict[PromptColumn, Variant] = {}
     uses: Counter[str] = Counter()
     for column in sorted(columns, key=lambda column: (column.position or 0, str(column))):
         label = column.prompt_label or ""

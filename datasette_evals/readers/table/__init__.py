@@ -1,43 +1,38 @@
 """The results of any harness: CSV, TSV, Excel, JSON or JSON Lines, read by their structure.
 
-A file goes through three steps, a package each: `layouts` finds its rows, `roles` decides what
-each column is, and `records` makes results and runs. A step that meets two possible readings
-raises a `Doubt`.
+A file goes through five steps, which `_runs` and `read_mapped` call in this order:
+
+1. `layouts` finds the rows, wherever they stand, and gives their cells as a `Grid`.
+2. `roles` decides what each column is: the case's name, the verdict, a score and so on.
+3. `evidence` decides whether the rows are results at all, or a data set or a summary.
+4. `records` makes results of the rows, and runs of the results.
+5. `summary` checks the reading against the totals that the file states.
+
+A step that meets two possible readings raises an `Ambiguity`, and the user gets the command that
+settles it. The steps share `headers` for what a header says, and `kinds`, `cells`, `numbers` and
+`times` for what cells hold. Every word that any of them knows is in `vocabulary`.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from ...errors import NoRuns, Unreadable, Unrecognised
+from ...errors import NoRuns
 from ...model import JsonObject, Run
 from ..file_names import time_in_name
 from ..source import Source
-from . import paths, summary
+from . import evidence, summary
+from .ambiguity import Ambiguity, HoldsResults
 from .grid import Grid
-from .headers import known_among, listing
-from .layouts import delimited, documents, workbook
+from .layouts import documents, files, paths
+from .layouts.files import first_headers, recognises
 from .layouts.side_by_side import one_row_a_variant
 from .records.results import results
 from .records.runs import runs
-from .roles import plan_for
-from .roles.evidence import headed_like_results, refuse_exports
+from .roles import find_roles, report
 from .roles.mapping import check_fields
-from .settling import Doubt
 
-_NEVER_DELIMITED = (".md", ".json", ".jsonl", ".py")
-_PARQUET = b"PAR1"
+__all__ = ["first_headers", "read", "read_mapped", "recognises"]
 
-
-def recognises(source: Source) -> bool:
-    if source.first is not None:
-        # A log may start with an object, and go on in plain text.
-        has_known = len(known_among(source.first, source.options.columns)) > 1
-        return has_known or source.suffix not in (".log", ".txt")
-    if workbook.recognises(source) or source.head.startswith(_PARQUET):
-        return True
-    if "\0" in source.head_text.partition("\n")[0] or source.suffix in _NEVER_DELIMITED:
-        return False
-    return source.suffix in (".csv", ".tsv") or delimited.find_header(source)[0].likelihood[0] > 1
+_OUTCOME_FIELDS = {"score", "check", "status", "output"}
 
 
 def read(source: Source) -> Iterator[Run]:
@@ -45,101 +40,60 @@ def read(source: Source) -> Iterator[Run]:
 
 
 def read_mapped(
-    source: Source, columns: Mapping[str, str], rows: Iterable[JsonObject] | None = None
+    source: Source, of_tool: Mapping[str, str], rows: Iterable[JsonObject] | None = None
 ) -> Iterator[Run]:
-    """Reads a tool's file by a mapping like that of --column, whose paths the file may lack.
+    """Reads a known tool's file by a mapping like that of --column, whose paths it may lack.
 
     `rows` stand in for the file's own, where those need more than a mapping can say.
     """
     check_fields(source.options.columns)
     try:
         if rows is None:
-            grids = _grids(source, {**columns, **source.options.columns}.get("cases"))
+            grids = files.grids(source, {**of_tool, **source.options.columns}.get("cases"))
         else:
             grids = documents.grids(list(rows), ".")
-        yield from _runs_of_all(source, grids, columns)
-    except Doubt as doubt:
-        hidden = next(documents.judged_outputs(source.first), None)
-        if hidden and not doubt.holds_results:
-            question = f"It has results under {hidden.title!r}, but they may be parts of cases."
-            doubt = Doubt(question, {"cases": hidden.title}, hidden.rows[0])
-        raise doubt.refusal(source) from None
+        yield from _runs_of_all(source, grids, of_tool)
+    except Ambiguity as ambiguity:
+        if ambiguity.holds_results is not HoldsResults.YES:
+            ambiguity = documents.results_further_down(source.first) or ambiguity
+        raise ambiguity.refusal(source) from None
 
 
-def first_headers(source: Source) -> list[str]:
-    """Those of a CSV file, or the keys of the first JSON object: enough to know a tool by."""
-    if source.first is not None:
-        return list(source.first)
-    return delimited.find_header(source)[0].cells if recognises(source) else []
+def _runs(source: Source, as_written: Grid, of_tool: Mapping[str, str]) -> list[Run]:
+    of_user = source.options.columns
+    grid = paths.opened(as_written)
+    # A mapping that names outcomes speaks of the columns as they are, so they stay side by side.
+    if "variants" in of_user or not (of_tool or _OUTCOME_FIELDS & {*of_user}):
+        grid = one_row_a_variant(grid, of_user.get("variants"))
+    roles = find_roles(grid, of_user, of_tool)
+    if not of_tool and of_user.get("cases") != grid.title:
+        evidence.check(roles, source.name)
+    report.check_settled(roles)
+    found = list(runs(roles, results(roles), as_written, time_in_name(source.name)))
+    if "status" not in of_user:
+        summary.check(grid, [result for run in found for result in run.results])
+    source.notes += ([] if of_tool else report.notes(roles)) + grid.notes
+    return found
 
 
-def _grids(source: Source, cases: str | None) -> list[Grid]:
-    if source.first is not None:
-        refuse_exports(source.first)
-        return documents.grids(list(source.documents()), cases)
-    if workbook.recognises(source):
-        sheets = [grid for grid in workbook.grids(source) if grid.columns]
-        return [grid for grid in sheets if grid.title == cases] or sheets
-    if source.head.startswith(_PARQUET):
-        raise _parquet_refusal(source)
-    header, delimiter = delimited.find_header(source)
-    refuse_exports(header.cells, source.head_text)
-    try:
-        return [delimited.grid(source, header, delimiter)]
-    except (Unreadable, UnicodeDecodeError) as error:
-        if source.options.columns or headed_like_results(header.cells):
-            raise
-        raise Unrecognised(
-            f"It does not look like results. Its columns are {listing(header.cells)}."
-        ) from error
-
-
-def _parquet_refusal(source: Source) -> Unreadable:
-    with source.open() as file:  # The names of its columns stand at its end.
-        names = re.findall(r"\w+", file.read()[-(2**20) :].decode("ascii", "replace"))
-    refuse_exports(names)
-    judged = not {"passed", "score", "verdict", "correct"}.isdisjoint(names)
-    return (Unreadable if judged else Unrecognised)(
-        "It is a Parquet file. If it holds results, save it as CSV or JSONL."
-    )
-
-
-def _runs_of_all(source: Source, grids: list[Grid], columns: Mapping[str, str]) -> list[Run]:
+def _runs_of_all(source: Source, grids: list[Grid], of_tool: Mapping[str, str]) -> list[Run]:
     """A file with several tables of results, such as sheets, has a suite for each."""
     found: dict[str, list[Run]] = {}
-    unrelated: dict[str, Doubt] = {}
+    left_out: dict[str, Ambiguity] = {}
     for grid in grids:
         try:
-            found[grid.title] = _runs(source, grid, columns)
-        except Doubt as doubt:
-            if doubt.holds_results:
+            found[grid.title] = _runs(source, grid, of_tool)
+        except Ambiguity as ambiguity:
+            if ambiguity.holds_results is HoldsResults.YES:
                 raise
-            unrelated[grid.title] = doubt
+            left_out[grid.title] = ambiguity
     if not found:
-        likeliest = max(unrelated.values(), key=lambda doubt: doubt.is_scored, default=None)
+        likeliest = max(left_out.values(), key=lambda each: each.holds_results, default=None)
         raise likeliest or NoRuns("an empty workbook")
-    source.notes += [f"{title!r} was left out, as it holds no results." for title in unrelated]
-    for title, of_table in found.items() if len(found) > 1 else ():
-        for run in of_table:
-            run.suite, run.content = run.suite or title, f"{run.content} {title}"
-            run.ids = [f"{own_id} {title}" for own_id in run.ids]
-    return [run for of_table in found.values() for run in of_table]
-
-
-def _runs(source: Source, as_written: Grid, columns: Mapping[str, str]) -> list[Run]:
-    refuse_exports(as_written.columns)
-    if not as_written.places and headed_like_results(as_written.columns):
-        raise NoRuns("a table with a header and no rows")
-    told = source.options.columns
-    mapping = {**columns, **told}
-    grid = paths.opened(as_written)
-    # A mapping that names outcomes speaks of the columns as they are.
-    if "variants" in mapping or not (columns or {"score", "check", "status", "output"} & {*told}):
-        grid = one_row_a_variant(grid, mapping.get("variants"))
-    plan = plan_for(grid, told, columns, source.name)
-    rows = results(plan)
-    found = list(runs(plan, rows, as_written, time_in_name(source.name)))
-    if "status" not in told:
-        summary.check(grid, [result for run in found for result in run.results])
-    source.notes += ([] if columns else plan.notes()) + grid.notes
-    return found
+    source.notes += [f"{title!r} was left out, as it holds no results." for title in left_out]
+    if len(found) > 1:
+        for title, of_grid in found.items():
+            for run in of_grid:
+                run.suite, run.content = run.suite or title, f"{run.content} {title}"
+                run.ids = [f"{own_id} {title}" for own_id in run.ids]
+    return [run for of_grid in found.values() for run in of_grid]

@@ -9,25 +9,8 @@ from ...model import Json, Status
 from ..json_stream import parsed
 from ..values import text, texts
 from .grid import Grid
+from .vocabulary import EVERYDAY_VERDICTS, MISSING, NO_ERROR, STATUSES
 
-_MISSING = frozenset({"", "nan", "none", "null", "n/a", "na", "#n/a", "<na>", "nat", "-", "–", "—"})
-_NO_ERROR = _MISSING | {"false", "no", "0", "0.0", "[]", "{}"}
-# With the words for true and false that Excel writes in its commonest languages.
-_YES = "true yes y 1 1.0 1,0 wahr vrai verdadero vero verdadeiro waar"
-_NO = "false no n 0 0.0 0,0 falsch faux falso onwaar"
-TRUTHS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
-_WORDS: dict[Status, str] = {
-    "passed": f"pass passed ok success correct ✓ ✔ ✅ {_YES}",
-    "failed": f"fail failed failure incorrect wrong partial ✗ ✘ ❌ {_NO}",
-    "errored": "error errored exception timeout",
-    "skipped": "skip skipped",
-    "unscored": "unscored",
-}
-_STATUSES = {word: status for status, words in _WORDS.items() for word in words.split()}
-_STATUSES.update(dict.fromkeys(_MISSING, "unscored"))
-_STATUSES.update(dict.fromkeys(("partially correct", "partially_correct"), "failed"))
-
-_OF_ANYTHING = {*TRUTHS, "ok", "success", "failure", "partial"}
 _MARK_AND_WORD = re.compile(r"^[✓✔✅✗✘❌]\ufe0f? ?(?=\w)")
 
 _PYTHON_STRING = re.compile(r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\"""")
@@ -43,8 +26,8 @@ def word(cell: Json) -> str:
 
 
 def says_pass_or_fail(cell: Json) -> bool:
-    """In a word that only a test uses, unlike `yes` or `success`."""
-    return status(cell) in ("passed", "failed") and word(cell) not in _OF_ANYTHING
+    """Whether it is a verdict in a word that only a test uses, unlike `yes` or `success`."""
+    return status(cell) in ("passed", "failed") and word(cell) not in EVERYDAY_VERDICTS
 
 
 def as_text(cell: Json) -> str | None:
@@ -53,19 +36,25 @@ def as_text(cell: Json) -> str | None:
     return None if cell != cell else text(cell)  # pandas saves an empty cell as NaN.
 
 
+def labels(column: list[Json]) -> list[str | None]:
+    """The cells as text that compares equal however it was typed."""
+    found = (cell if type(cell) is str else as_text(cell) or "" for cell in column)
+    return [normalize("NFC", label).strip() or None for label in found]
+
+
 def is_missing(cell: Json) -> bool:
-    return word(cell) in _MISSING
+    return word(cell) in MISSING
 
 
 def status(cell: Json) -> Status | None:
     """None for a cell that is not a verdict."""
-    return _status_of(str(cell)) if type(cell) in (str, bool) else _STATUSES.get(word(cell))
+    return _status_of(str(cell)) if type(cell) in (str, bool) else STATUSES.get(word(cell))
 
 
 @lru_cache(maxsize=256)
 def _status_of(cell: str) -> Status | None:
     spelled = word(cell)
-    return _STATUSES.get(spelled) or _STATUSES.get(_MARK_AND_WORD.sub("", spelled))
+    return STATUSES.get(spelled) or STATUSES.get(_MARK_AND_WORD.sub("", spelled))
 
 
 def statuses(grid: Grid, header: str) -> list[Status]:
@@ -78,7 +67,7 @@ def statuses(grid: Grid, header: str) -> list[Status]:
 
 
 def errors(grid: Grid, header: str) -> list[str | None]:
-    return [None if word(cell) in _NO_ERROR else text(cell) for cell in grid.columns[header]]
+    return [None if word(cell) in NO_ERROR else text(cell) for cell in grid.columns[header]]
 
 
 def listed(cell: Json, separators: str | None = None) -> list[str]:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from ...errors import Unreadable
 from ...model import Json, JsonObject
 from ..values import text
-from .settling import Doubt
+from .ambiguity import Ambiguity
 
 # Heads a column made of what stood around the rows, such as the keys of an object of cases.
 KEY = "(key"
+# Heads the column that names each row's variant, where the variants stood side by side.
+VARIANT = "(variant)"
 
 
 @dataclass
@@ -31,10 +33,10 @@ class Grid:
             f"in the column {header!r}, {complaint}"
         )
 
-    def misfit(self, header: str, row: int, wanted: str) -> Doubt:
+    def misfit(self, header: str, row: int, wanted: str) -> Ambiguity:
         """For a cell that is a slip, or else shows that its column is not what it seemed."""
         fault = self.fault(header, row, f"which is not {wanted}, or keep the column as metadata.")
-        return Doubt(str(fault), {"metadata": header}, self.columns)
+        return Ambiguity(str(fault), {"metadata": header}, self.columns)
 
     def add(self, rows: list[Json], keys: list[str], prefix: str = "") -> list[str]:
         """Makes a column of each key of these objects, and returns the new headers."""

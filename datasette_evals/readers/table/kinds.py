@@ -9,10 +9,12 @@ from ...model import Json
 from . import cells
 from .grid import Grid
 from .numbers import PERCENT, numbers
+from .vocabulary import TRUTHS
 
 Kind = Literal["blank", "object", "list", "number", "truth", "verdict", "text"]
 
 _SAMPLE = 200
+_SCALES = (1, 5, 10, 100)
 _LONGEST_WORD = 40
 _SENTENCE = re.compile(r"\s\S+\s|[\u3040-\u9fff]{8}")  # Chinese and Japanese have no spaces.
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,' ’]*([eE][-+]?\d+)? ?%?")
@@ -42,16 +44,15 @@ def kind_of_cell(cell: Json) -> Kind:
         return "text"
     if _NUMBER.fullmatch(cells.plain(cell)):
         return "number"
-    if cells.word(cell) in cells.TRUTHS:
+    if cells.word(cell) in TRUTHS:
         return "truth"
     return "text" if cells.status(cell) is None else "verdict"
 
 
 def is_prose(column: list[Json]) -> bool:
     found = sample(column)
-    return 2 * sum(type(cell) is str and bool(_SENTENCE.search(cell)) for cell in found) > len(
-        found
-    )
+    sentences = sum(type(cell) is str and bool(_SENTENCE.search(cell)) for cell in found)
+    return 2 * sentences > len(found)
 
 
 def figures(grid: Grid, header: str) -> list[float]:
@@ -60,6 +61,13 @@ def figures(grid: Grid, header: str) -> list[float]:
         return [value for value in numbers(grid, header, units=PERCENT) if value is not None]
     except Unreadable:
         return []
+
+
+def scale(values: list[float]) -> int | None:
+    """The top of the smallest usual scale of scores that holds these values."""
+    if not values or min(values) < 0:
+        return None
+    return next((top for top in _SCALES if max(values) <= top), None)
 
 
 def _is_placeholder(cell: Json) -> bool:

@@ -1,32 +1,27 @@
-"""Holds a reading against the totals that the file itself states."""
+"""Step 5: checks a reading against the totals that the file itself states."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...model import Json, JsonObject, Result
+from .ambiguity import Ambiguity
 from .grid import Grid
-from .headers import normalised
-from .settling import Doubt
-
-_SUMMARY = re.compile(r"summary|aggregates?|totals?|overall|stats|metrics|averages?|means?")
-_THINGS = "(cases?|tests?|test_cases|questions?|queries|samples?|examples?|tasks?)"
-_TOTAL = re.compile(rf"total|n|(total|n|num)_{_THINGS}|{_THINGS}_(count|total)")
-_PASSED = re.compile(rf"((total|n|num)_)?({_THINGS}_)?(passed|pass|passes)(_(count|{_THINGS}))?")
-_MEAN = re.compile(r"^(mean|avg|average)_|_(mean|avg|rate)$")
+from .headers import counts_cases, holds_totals, normalised, singular, words
+from .vocabulary import CASES, HOW_MANY, MEANS, PASSES
 
 
 def averaged(summary: JsonObject) -> set[str]:
     """The names of the columns whose means the summary gives."""
-    return {_MEAN.sub("", key) for key, value in _figures(summary) if type(value) is float}
+    means = (words(key) for key, value in _figures(summary) if type(value) is float)
+    return {"_".join(word for word in key if word not in MEANS | {"rate"}) for key in means}
 
 
 def stated_passes(summary: JsonObject) -> set[int]:
-    return _counts(summary, _PASSED)
+    return _counts(summary, _counts_passes)
 
 
 def check(grid: Grid, results: list[Result]) -> None:
-    totals, passes = _counts(grid.summary, _TOTAL), stated_passes(grid.summary)
+    totals, passes = _counts(grid.summary, counts_cases), stated_passes(grid.summary)
     statuses = Counter(result.status for result in results)
     one_variant = len({result.variant for result in results}) == 1
     if totals and min(totals) > len(results) and statuses["passed"] not in passes:
@@ -44,16 +39,22 @@ def check(grid: Grid, results: list[Result]) -> None:
         question += " If another column is the verdict, name it with --column status=HEADER."
     else:
         return
-    raise Doubt(question, {"cases": grid.title}, grid.columns)
+    raise Ambiguity(question, {"cases": grid.title}, grid.columns)
 
 
-def _counts(summary: JsonObject, names: re.Pattern[str]) -> set[int]:
-    return {n for key, n in _figures(summary) if type(n) is int and names.fullmatch(key)}
+def _counts_passes(key: str) -> bool:
+    """Such as `passed`, `num_passed` and `test_cases_passed`."""
+    rest = {word for word in words(key) if singular(word) not in HOW_MANY | CASES}
+    return len(rest) == 1 and rest <= PASSES | {"passes"}
+
+
+def _counts(summary: JsonObject, is_wanted: Callable[[str], bool]) -> set[int]:
+    return {n for key, n in _figures(summary) if type(n) is int and is_wanted(key)}
 
 
 def _figures(summary: JsonObject, depth: int = 2) -> Iterator[tuple[str, Json]]:
     for key, value in summary.items():
         if type(value) is not dict:
             yield normalised(key), value
-        elif depth and _SUMMARY.fullmatch(normalised(key)):
+        elif depth and (holds_totals(key) or normalised(key) == "metrics"):
             yield from _figures(value, depth - 1)

@@ -31,6 +31,12 @@ def times(grid: Grid, header: str) -> list[datetime | None]:
     return list(map(found.get, cells))
 
 
+def since_1970(amount: float) -> datetime:
+    """The size of the amount tells whether it is in seconds or in milliseconds."""
+    seconds = amount / 1000 if amount >= _MILLISECONDS_FROM else amount
+    return datetime.fromtimestamp(seconds, timezone.utc)
+
+
 def instant(time: datetime) -> datetime:
     """A time that can be compared with any other."""
     return time if time.tzinfo else time.replace(tzinfo=timezone.utc)
@@ -40,8 +46,7 @@ def _readings(cell: str) -> dict[int, datetime]:
     """The time for each order of day and month in which the cell makes sense."""
     with suppress(ValueError, OverflowError, OSError):
         if (epoch := float(cell)) >= _SECONDS_FROM:
-            seconds = epoch / 1000 if epoch >= _MILLISECONDS_FROM else epoch
-            return dict.fromkeys(_ORDERS, datetime.fromtimestamp(seconds, timezone.utc))
+            return dict.fromkeys(_ORDERS, since_1970(epoch))
     with suppress(Unreadable):
         if iso := moment(cell):
             return dict.fromkeys(_ORDERS, iso)

@@ -1,1 +1,11 @@
-"""Step 1: finds the rows in a file, wherever they stand, and gives their cells as grids."""
+"""Step 1: finds the rows in a file, wherever they stand, and gives their cells as grids.
+
+`files` tells the kind of file, and hands it on:
+
+- `delimited` and `workbook` read CSV and Excel. In both, `sheet` finds the header.
+- `documents` reads JSON. `nesting` searches it for `groups` of objects, `siblings` joins those
+  that belong together, and their `traits` show which of them are the results.
+
+`footers` drops a last row of totals. Then `paths` makes a column of each nested value, and
+`side_by_side` gives each variant a row of its own.
+"""

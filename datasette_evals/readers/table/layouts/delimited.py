@@ -23,7 +23,7 @@ def find_header(source: Source) -> tuple[sheet.Header, str]:
         rows = csv.reader(io.StringIO(start), delimiter=delimiter, skipinitialspace=True)
         header = sheet.find_header(islice(rows, sheet.TITLE_ROWS), source.options.columns)
         found.append((header, delimiter))
-    return max(found, key=lambda each: each[0].likelihood)
+    return max(found, key=lambda each: each[0].likelihood())
 
 
 def grid(source: Source, header: sheet.Header, delimiter: str) -> Grid:

@@ -9,21 +9,22 @@ from ....errors import Unreadable
 from ....model import Json, JsonObject
 from ...limits import MAX_COLUMNS
 from ...values import moment
+from ..ambiguity import Ambiguity, HoldsResults
 from ..grid import KEY, Grid
-from ..headers import FIELDS, names_a_metric, names_a_system, normalised
-from ..settling import Doubt
+from ..headers import names_a_metric, normalised
+from ..vocabulary import ABOUT_THE_RUN, FIELDS, RUN_TIMES
 from .footers import drop_footers
-from .groups import Group, as_group, from_columns, labelled, run_facts
+from .groups import RowGroup, are_case_keys, as_group, from_columns, labelled, run_facts
 from .nesting import groups_in, inherit, innermost
-from .signs import alike, identifies, signs
+from .traits import alike, tells_cases_apart, traits
 
-_ABOUT_THE_RUN = ("metadata", "meta", "config", "run", "run_info", "info", "summary")
 _FACTS = {
-    "timestamp": {*chain(*FIELDS["started_at"]), "generated_at", "ran_at", "start_time"},
+    "timestamp": {*chain(*FIELDS["started_at"]), *RUN_TIMES},
     "model": {*FIELDS["model"][0]},
     "git_commit": {*FIELDS["git_commit"][0]},
 }
-# Keys are for ever, and those of rows that stand here have always come from the rows alone.
+# The key of a run whose rows stand at one of these paths comes from the rows alone. That is how
+# the first release made it, and a key must never change.
 _KEYED_BY_ROWS = re.compile(r"(\*\.)?(results|rows|records|data)")
 
 
@@ -34,15 +35,15 @@ def grids(documents: list[Json], path: str | None) -> list[Grid]:
             raise Unreadable(f"Row {place} is {document!r:.60}, not an object. Remove it.")
     around = documents[0] if len(documents) == 1 else {}
     notes: list[str] = []
-    if path and (told := _at(documents, path)).rows:
-        groups = [told]
+    if path and (mapped := _at(documents, path)).rows:
+        groups = [mapped]
     elif around and not _is_a_result(around) and (groups := groups_in(around)):
         groups, notes = _chosen(groups)
     elif around and not _could_be_a_case(around):
-        raise Doubt("No list of cases was found in it.", {}, around, holds_results=False)
+        groups = [_longest_list(around)]
     else:
         documents, around, notes = _without_summary_lines(documents)
-        groups = [innermost(Group((), documents))]
+        groups = [innermost(RowGroup((), documents))]
     found = [grid(group, around) for group in groups]
     if len(found) == 1 and not path:
         found[0].summary = around
@@ -50,20 +51,38 @@ def grids(documents: list[Json], path: str | None) -> list[Grid]:
     return found
 
 
-def judged_outputs(value: Json, path: tuple[str, ...] = ()) -> Iterator[Group]:
-    """Any list of outputs with a score or a verdict, however deep and under whatever keys."""
+def results_further_down(document: Json) -> Ambiguity | None:
+    """For a document whose rows are no results, but hold judged outputs somewhere inside them."""
+    for group in _judged_outputs(document, ()):
+        question = f"It has results under {group.title!r}, but they may be parts of cases."
+        return Ambiguity(question, {"cases": group.title}, group.rows[0])
+    return None
+
+
+def _judged_outputs(value: Json, path: tuple[str, ...]) -> Iterator[RowGroup]:
     if type(value) is dict:
         for key, inner in value.items():
-            yield from judged_outputs(inner, (*path, key))
+            yield from _judged_outputs(inner, (*path, key))
     elif type(value) is list and value and type(first := value[0]) is dict:
-        found = signs([first])
+        found = traits([first])
         scored = any(names_a_metric(key) and type(first[key]) in (int, float) for key in first)
         if found.output and (found.verdict or scored):
-            yield Group(path, [first])
-        yield from judged_outputs(first, (*path, "*"))
+            yield RowGroup(path, [first])
+        yield from _judged_outputs(first, (*path, "*"))
 
 
-def grid(group: Group, around: JsonObject) -> Grid:
+def _longest_list(document: JsonObject) -> RowGroup:
+    """For a document with no known outcome anywhere. Its scores may have names of their own."""
+    places = [((), document), *(((key,), inner) for key, inner in document.items())]
+    groups = [as_group(inner, path) for path, inner in places if isinstance(inner, dict | list)]
+    if found := [
+        group for group in groups if group and _could_be_cases(group) and not group.is_of_failures
+    ]:
+        return max(found, key=lambda group: len(group.rows))
+    raise Ambiguity("No list of cases was found in it.", {}, document, HoldsResults.NO)
+
+
+def grid(group: RowGroup, around: JsonObject) -> Grid:
     keys = list(dict.fromkeys(chain.from_iterable(group.rows)))
     if len(keys) > MAX_COLUMNS:
         raise Unreadable(
@@ -81,7 +100,7 @@ def grid(group: Group, around: JsonObject) -> Grid:
 
 
 def _is_a_result(document: JsonObject) -> bool:
-    found = signs([document])
+    found = traits([document])
     if found.input and (found.output or found.verdict):
         return not from_columns(document)
     return found.name and found.verdict and all(group.is_part for group in groups_in(document))
@@ -89,66 +108,67 @@ def _is_a_result(document: JsonObject) -> bool:
 
 def _could_be_a_case(document: JsonObject) -> bool:
     """A file of one object is more often a summary or some configuration."""
-    found = signs([document])
+    found = traits([document])
     return found.input or found.name + found.output + found.verdict > 1 or "case" in document
 
 
-def _chosen(groups: list[Group]) -> tuple[list[Group], list[str]]:
+def _chosen(groups: list[RowGroup]) -> tuple[list[RowGroup], list[str]]:
     """The group that is most like results and any that plainly are too, and a note on the rest."""
 
-    def likeness(group: Group) -> tuple[bool, ...]:
-        found = signs(group.rows)
+    def likeness(group: RowGroup) -> tuple[bool, ...]:
+        found = traits(group.rows)
         listed = group.is_called_cases or not group.keyed
-        return not found.tally, found.input, found.output, listed, found.verdict
+        return not found.totals, found.input, found.output, listed, found.verdict
 
     best = max(groups, key=lambda group: (likeness(group), len(group.rows)))
-    if best.is_extract:
-        raise Doubt(
+    if best.is_of_failures:
+        raise Ambiguity(
             f"Its only rows are under {best.title!r}, so the cases that passed may be missing.",
             {"cases": best.title},
             sorted(best.headers),
         )
     if not _could_be_cases(best):
-        raise Doubt(
+        raise Ambiguity(
             f"What stands under {best.title!r} looks like a summary, with no line for each case.",
             {"cases": best.title},
             sorted(best.headers),
-            holds_results=False,
+            HoldsResults.NO,
         )
     chosen, notes = [], []
     for group in groups:
-        found = signs(group.rows)
+        found = traits(group.rows)
         same_ids = found.name and any(key.endswith("id") for key in group.headers & best.headers)
-        if group is best or found.input or found.output or (same_ids and not found.tally):
+        if group is best or found.input or found.output or (same_ids and not found.totals):
             chosen.append(group)
-        elif not group.keyed and not found.tally:
+        elif not group.keyed and not found.totals:
             notes.append(f"The list under {group.title!r} was left out, as it holds no inputs.")
     return chosen, notes
 
 
-def _could_be_cases(group: Group) -> bool:
+def _could_be_cases(group: RowGroup) -> bool:
     """Figures under `q1` and `q2` are cases; under `easy` and `hard` they are a summary."""
-    found = signs(group.rows)
+    found = traits(group.rows)
     if group.is_called_cases or found.input or found.output or found.verdict:
         return True
-    if found.tally or not group.keyed:
-        return not found.tally
+    if found.totals or not group.keyed:
+        return not found.totals
     return any(
-        all(re.search(r"[\d?]", str(row.get(key))) for row in group.rows)
-        and not any(names_a_system(str(row.get(key))) for row in group.rows)
+        are_case_keys({str(row.get(key)) for row in group.rows})
         for key in group.headers
         if key.startswith(KEY)
     )
 
 
 def _without_summary_lines(lines: list[JsonObject]) -> tuple[list[Json], JsonObject, list[str]]:
-    """A first or a last line that is unlike the others and names no case."""
+    """Takes off a first or a last line that is unlike the others and names no case."""
     around: JsonObject = {}
     notes = []
     for place, which in ((-1, "last"), (0, "first")):
         if len(lines) > 2 and not alike(lines[place], lines[1]):
-            found = signs([lines[place]])
-            names_a_case = any(identifies(key) for key in lines[place].keys() & lines[1].keys())
+            found = traits([lines[place]])
+            names_a_case = any(
+                tells_cases_apart(key) for key in lines[place].keys() & lines[1].keys()
+            )
             if not (found.input or found.output or names_a_case or "error" in lines[place]):
                 around |= lines[place]
                 lines = lines[:-1] if place else lines[1:]
@@ -158,7 +178,7 @@ def _without_summary_lines(lines: list[JsonObject]) -> tuple[list[Json], JsonObj
 
 def _facts(around: JsonObject, present: set[str]) -> JsonObject:
     """The time, model and commit that a document states for all its rows."""
-    holders = [around, *(around[key] for key in _ABOUT_THE_RUN if type(around.get(key)) is dict)]
+    holders = [around, *(around[key] for key in ABOUT_THE_RUN if type(around.get(key)) is dict)]
     facts: JsonObject = {}
     for header, keys in _FACTS.items():
         for key, value in chain.from_iterable(holder.items() for holder in holders):
@@ -169,16 +189,17 @@ def _facts(around: JsonObject, present: set[str]) -> JsonObject:
     return facts
 
 
-def _at(documents: list[JsonObject], paths: str) -> Group:
+def _at(documents: list[JsonObject], paths: str) -> RowGroup:
+    """The rows at the paths that a mapping gives."""
     if paths == ".":
-        return Group((), documents)
+        return RowGroup((), documents)
     rows = [
         row
         for document in documents
         for path in paths.split(",")
         for row in _follow(document, tuple(filter(None, path.split("."))))
     ]
-    return Group((paths,), rows)
+    return RowGroup((paths,), rows)
 
 
 def _follow(value: Json, path: tuple[str, ...]) -> Iterator[JsonObject]:
@@ -189,7 +210,7 @@ def _follow(value: Json, path: tuple[str, ...]) -> Iterator[JsonObject]:
         yield from group.rows if group else _follow(value, ("*",))
     elif type(value) is list and path[0] == "*":
         for member in filter(lambda member: type(member) is dict, value):
-            children = Group(path[1:], list(_follow(member, path[1:])))
+            children = RowGroup(path[1:], list(_follow(member, path[1:])))
             yield from inherit(member, children, "name") if path[1:] else [member]
     elif type(value) is dict and path[0] == "*":
         for key, member in value.items():
@@ -199,8 +220,8 @@ def _follow(value: Json, path: tuple[str, ...]) -> Iterator[JsonObject]:
                 )
                 yield from (labelled(row, key) for row in rows)
     elif type(value) is dict and path[0] in value:
-        children = Group(path, list(_follow(value[path[0]], path[1:])))
-        if signs([value]).input:
+        children = RowGroup(path, list(_follow(value[path[0]], path[1:])))
+        if traits([value]).input:
             yield from inherit(value, children)
         else:
             yield from (run_facts(value) | row for row in children.rows)

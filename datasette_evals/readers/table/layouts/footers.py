@@ -4,9 +4,9 @@ import re
 
 from .. import cells
 from ..grid import Grid
+from ..headers import holds_totals
 from ..kinds import figures, kind_of_cell
 
-_TOTAL = re.compile(r"(?i)\W*(grand )?(totals?|sum|average|avg|mean|overall|summary)\W*")
 _FIGURE = re.compile(r"[\d\s.,%/$()+-]+(ms|s)?")
 _ROUNDING = 0.006
 
@@ -21,7 +21,7 @@ def drop_footers(grid: Grid) -> None:
 def _ends_in_totals(grid: Grid) -> bool:
     last = {header: column[-1] for header, column in grid.columns.items()}
     filled = [header for header, cell in last.items() if not cells.is_missing(cell)]
-    if not filled or not _TOTAL.fullmatch(str(last[filled[0]])):
+    if not filled or not holds_totals(str(last[filled[0]])):
         return False
     label, others = cells.word(last[filled[0]]), filled[1:]
     if not others or not all(_FIGURE.fullmatch(str(last[header])) for header in others):

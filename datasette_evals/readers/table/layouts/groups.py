@@ -1,64 +1,60 @@
 """A group is JSON objects of one kind: a list's items, an object's members or a data frame."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import chain
 
 from ....model import Json, JsonObject
-from .. import cells, headers
+from .. import cells, headers, vocabulary
 from ..grid import KEY
-from ..headers import OF_A_RUN, known_among, leaf, normalised
-from .signs import SAMPLE, alike, signs
-
-_ANY_ROWS = re.compile(r"(.*_)?(results|rows|records|data|evals)")
-_CASES = re.compile(r"(.*_)?(case|test|sample|task|question|scenario|example|fixture)s?|queries")
-_PARTS = re.compile(r"(.*_)?(turns|steps|messages|calls|claims)")
-_EXTRACT = re.compile(r"(^|_)(fail(ed|s|ures)|error(ed|s)|miss(ed|es)|wrong|worst|incorrect)(_|$)")
-_SUMMARY = re.compile(r"summary|totals?|overall|aggregates?|average|meta(data)?|config")
+from ..headers import describes_a_run, known_among, leaf, normalised, singular, words
+from ..kinds import is_prose
+from .traits import SAMPLE, alike, traits
 
 
 @dataclass
-class Group:
+class RowGroup:
     path: tuple[str, ...]  # `*` stands for any key.
     rows: list[JsonObject]
-    keyed: bool = False  # They are an object's members, as a summary's lines often are too.
+    keyed: bool = False  # The rows are the members of an object, and not the items of a list.
 
     @property
     def title(self) -> str:
         return ".".join(self.path) or ("*" if self.keyed else ".")
 
     @property
-    def is_extract(self) -> bool:
+    def is_of_failures(self) -> bool:
         """Whether its name says that it holds only the cases that went wrong."""
-        return bool(self.path and _EXTRACT.search(normalised(self.path[-1])))
+        return bool(self.path and vocabulary.WENT_WRONG & {*map(singular, words(self.path[-1]))})
 
     @property
     def is_part(self) -> bool:
         """Whether its name says that it holds the checks or the steps of one result."""
-        names = list(map(leaf, self.path))
-        return not headers.HOLDS_SCORES.isdisjoint(names[-1:]) or any(map(_PARTS.fullmatch, names))
+        holds_scores = bool(self.path) and leaf(self.path[-1]) in vocabulary.HOLDS_SCORES
+        return holds_scores or any(map(headers.holds_parts, self.path))
 
     @property
     def is_called_cases(self) -> bool:
-        return any(_CASES.fullmatch(normalised(step)) for step in self.path)
+        return any(map(headers.holds_cases, self.path))
 
     @property
     def headers(self) -> set[str]:
         return set(chain.from_iterable(self.rows[:SAMPLE]))
 
 
-def as_group(value: Json, path: tuple[str, ...]) -> Group | None:
+def as_group(value: Json, path: tuple[str, ...]) -> RowGroup | None:
     if type(value) is list:
         # A null is refused later, as a row that names no case.
         rows: list[Json] = [{} if row is None else row for row in value]
-        return Group(path, rows) if rows and all(type(row) is dict for row in rows) else None
+        return RowGroup(path, rows) if rows and all(type(row) is dict for row in rows) else None
     if rows := from_columns(value):
-        return Group(path, rows)
-    if path and holds_rows(leaf(path[-1])) and _are_verdicts(value):
-        return Group(path, [labelled({"passed": cell}, key) for key, cell in value.items()])
+        return RowGroup(path, rows)
+    if (header := _header_of_cells(value, path)) is not None:
+        return RowGroup(path, [labelled({header: cell}, key) for key, cell in value.items()])
     shared = run_facts(value)
     rows = [shared | labelled(row, key) for key, row in _members(value).items()]
-    return Group(path, rows, keyed=True) if rows else None
+    return RowGroup(path, rows, keyed=True) if rows else None
 
 
 def from_columns(value: JsonObject) -> list[JsonObject]:
@@ -78,11 +74,16 @@ def from_columns(value: JsonObject) -> list[JsonObject]:
     return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def holds_rows(name: str) -> bool:
-    return bool(_ANY_ROWS.fullmatch(name) or _CASES.fullmatch(name))
+def are_case_keys(keys: Collection[str]) -> bool:
+    """Whether the keys are ids such as `q1` or questions, unlike `easy`, `gpt-4` or `recall@5`."""
+    if any(map(headers.names_a_system, keys)) and not is_prose(list(keys)):
+        return False
+    numbered = all(re.search(r"[\d?]", key) and not headers.names_an_outcome(key) for key in keys)
+    return numbered or is_prose(list(keys))
 
 
 def labelled(row: JsonObject, label: Json) -> JsonObject:
+    """The row with one more column, for the key or the name that it stood under."""
     taken = sum(key.startswith(KEY) for key in row)
     return {f"{KEY} {taken + 1})" if taken else f"{KEY})": label} | row
 
@@ -92,7 +93,7 @@ def run_facts(holder: JsonObject) -> JsonObject:
     return {
         key: value
         for key, value in holder.items()
-        if normalised(key) in OF_A_RUN and not isinstance(value, dict | list)
+        if describes_a_run(key) and not isinstance(value, dict | list)
     }
 
 
@@ -109,7 +110,7 @@ def _members(value: JsonObject) -> dict[str, JsonObject]:
     shapes = list(map(_shape, objects[:SAMPLE]))
     similar = max(([other for other in shapes if alike(shape, other)] for shape in shapes), key=len)
     are_alike = len(similar) > 1 and 2 * len(similar) >= len(shapes)
-    if not are_alike and not all(signs([inner]).input for inner in objects):
+    if not are_alike and not all(traits([inner]).input for inner in objects):
         return {}
     # A case that raised an error may have little else.
     usual = {"error"}.union(*similar)
@@ -118,9 +119,9 @@ def _members(value: JsonObject) -> dict[str, JsonObject]:
 
 def _is_summary(key: str, value: Json) -> bool:
     """A case may be named `summary` too."""
-    if not _SUMMARY.fullmatch(normalised(key)):
+    if not headers.holds_totals(key) and normalised(key) not in vocabulary.ABOUT_THE_RUN:
         return False
-    found = signs([value] if type(value) is dict else [])
+    found = traits([value] if type(value) is dict else [])
     return not (found.input or found.output or (found.verdict and "total" not in value))
 
 
@@ -129,7 +130,16 @@ def _shape(value: JsonObject) -> set[str]:
     return {*value, *(f"{key}.{inner}" for key in objects for inner in value[key])}
 
 
-def _are_verdicts(value: JsonObject) -> bool:
-    return bool(value) and all(
-        isinstance(cell, bool | str) and cells.status(cell) for cell in value.values()
-    )
+def _header_of_cells(value: JsonObject, path: tuple[str, ...]) -> str | None:
+    """For an object that gives each case a bare verdict or figure, as in `{"q1": "pass"}`."""
+    found: list[Json] = list(value.values())
+    if not found or not all(isinstance(cell, str | int | float) for cell in found):
+        return None
+    is_named = bool(path) and headers.holds_rows(path[-1])
+    has_cases = len(found) > 1 and len(path) < 2 and are_case_keys(value)
+    if all(isinstance(cell, bool | str) and cells.status(cell) for cell in found):
+        says_pass = not path and len(found) > 1 and all(map(cells.says_pass_or_fail, found))
+        return "passed" if is_named or says_pass else "score" if has_cases and not path else None
+    is_of_scores = not path or is_named or leaf(path[-1]) in vocabulary.HOLDS_SCORES
+    are_scores = all(type(cell) in (int, float) and 0 <= cell <= 10 for cell in found)
+    return "score" if has_cases and is_of_scores and are_scores else None

@@ -1,21 +1,19 @@
 """Finds the groups of objects in a JSON document that could be its results."""
 
-import re
 from dataclasses import replace
 
 from ....model import Json, JsonObject
-from .. import headers
+from .. import headers, vocabulary
 from ..grid import KEY
-from ..headers import OF_A_RUN, leaf, normalised
-from .groups import Group, as_group, holds_rows, labelled, run_facts
+from ..headers import describes_a_run, leaf
+from .groups import RowGroup, as_group, labelled, run_facts
 from .siblings import joined, without_copies
-from .signs import SAMPLE, have_an_outcome, signs
+from .traits import SAMPLE, have_an_outcome, traits
 
 _DEEPEST = 6
-_TRIES = re.compile(r"(.*_)?(trials|runs|attempts|repeats|reps|variants|models)")
 
 
-def groups_in(value: Json, path: tuple[str, ...] = ()) -> list[Group]:
+def groups_in(value: Json, path: tuple[str, ...] = ()) -> list[RowGroup]:
     """Lists of objects, and objects of objects, that have some outcome."""
     if len(path) > _DEEPEST or not isinstance(value, dict | list):
         return []
@@ -31,7 +29,7 @@ def groups_in(value: Json, path: tuple[str, ...] = ()) -> list[Group]:
     ]
 
 
-def innermost(group: Group) -> Group:
+def innermost(group: RowGroup) -> RowGroup:
     """The cases under each variant or the trials under each case, where the rows hold such."""
     inner = (each for row in group.rows[:SAMPLE] for each in _groups_of_row(row))
     wanted = next((each for each in inner if _are_its_results(each, group)), None)
@@ -43,15 +41,15 @@ def innermost(group: Group) -> Group:
         found = [each.rows for each in _groups_of_row(row) if each.path == wanted.path]
         if found:
             rows += inherit(row, replace(wanted, rows=found[0]), label)
-        elif row.get(wanted.path[0] if wanted.path else "") != [] or signs([row]).input:
+        elif row.get(wanted.path[0] if wanted.path else "") != [] or traits([row]).input:
             rows.append(row)  # It may be a case that never ran.
-    return Group((*group.path, "*", *wanted.path), rows, group.keyed and wanted.keyed)
+    return RowGroup((*group.path, "*", *wanted.path), rows, group.keyed and wanted.keyed)
 
 
-def inherit(parent: JsonObject, children: Group, label: str | None = None) -> list[JsonObject]:
+def inherit(parent: JsonObject, children: RowGroup, label: str | None = None) -> list[JsonObject]:
     """Trials take on what their case says, and cases only what says whose they are."""
-    of_parent, of_children = signs([parent]), signs(children.rows)
-    are_tries = bool(children.path and _TRIES.fullmatch(leaf(children.path[-1])))
+    of_parent, of_children = traits([parent]), traits(children.rows)
+    are_tries = bool(children.path) and headers.holds_tries(children.path[-1])
     if not of_children.input and (of_parent.input or are_tries or not of_children.name):
         case = {
             key: value
@@ -68,16 +66,16 @@ def inherit(parent: JsonObject, children: Group, label: str | None = None) -> li
     return rows
 
 
-def _groups_of_row(row: JsonObject) -> list[Group]:
+def _groups_of_row(row: JsonObject) -> list[RowGroup]:
     nested = {key: value for key, value in row.items() if isinstance(value, dict | list)}
     return groups_in(nested) if nested else []
 
 
-def _are_its_results(inner: Group, outer: Group) -> bool:
-    """As opposed to a result's checks, passages or turns."""
-    child, parent = signs(inner.rows), signs(outer.rows)
+def _are_its_results(inner: RowGroup, outer: RowGroup) -> bool:
+    """Whether the inner rows are results, and not one result's checks, passages or turns."""
+    child, parent = traits(inner.rows), traits(outer.rows)
     name = leaf(next((step for step in reversed(inner.path) if step != "*"), ""))
-    if child.tally or inner.is_part:
+    if child.totals or inner.is_part:
         return False
     if name == "assertion_results":  # Jest and Vitest call a file's tests so.
         return "title" in inner.headers
@@ -89,26 +87,28 @@ def _are_its_results(inner: Group, outer: Group) -> bool:
         return False  # The harness has folded whatever is inside into a result of its own.
     if inner.keyed:  # Variants side by side in a case are columns, which come later.
         labels = [str(row[f"{KEY})"]) for row in inner.rows if f"{KEY})" in row]
-        bare = not (parent.input or parent.name) and (outer.keyed or holds_rows(name))
+        bare = not (parent.input or parent.name) and (outer.keyed or headers.holds_rows(name))
         return bare and not any(map(headers.names_a_metric, labels))
-    if child.output or child.one_try or _TRIES.fullmatch(name):
+    if child.output or child.one_try or headers.holds_tries(name):
         return True
-    return holds_rows(name) and (child.input or not parent.input)
+    return headers.holds_rows(name) and (child.input or not parent.input)
 
 
 def _describes(key: str, value: Json) -> bool:
     """A case's own figures are means of its trials, which would count them again."""
-    return not isinstance(value, int | float) or headers.words(key)[-1] in headers.IDENTIFIES
+    return not isinstance(value, int | float) or headers.identifies(key)
 
 
 def _label(rows: list[JsonObject]) -> str | None:
     """The key that says which variant or category each of these holders is."""
     for key in rows[0]:
         labels = [row.get(key) for row in rows]
-        says_which = headers.words(key)[-1] in {"name", "id"} | headers.VARIES | headers.GROUPS
+        says_which = (
+            headers.words(key)[-1] in {"name", "id"} | vocabulary.VARIES | vocabulary.GROUPS
+        )
         if (
             says_which
-            and normalised(key) not in OF_A_RUN
+            and not describes_a_run(key)
             and all(isinstance(each, str | int | float) for each in labels)
             and len(set(labels)) > 1
         ):

@@ -16,28 +16,33 @@ _UNNAMED = re.compile(r"(Unnamed: \d+)?")
 
 
 class Header(NamedTuple):
-    likelihood: tuple[int, bool, int, int]
+    known: int  # How many of its cells are headers that we know, if that is more than one.
+    is_full: bool  # It is about as wide as the rows, unlike a title.
     rows_above: int
     cells: list[str]
 
+    def likelihood(self) -> tuple[int, bool, int, int]:
+        nearness = -self.rows_above if self.cells else -TITLE_ROWS
+        return self.known, self.is_full, nearness, len(self.cells)
 
-def find_header(top: Iterable[list[str]], told: Mapping[str, str]) -> Header:
+
+def find_header(top: Iterable[list[str]], mapping: Mapping[str, str]) -> Header:
     """The row with the most headers that we know or, if none has two, the first full row."""
     rows, known = [], []
     for row in top:
         rows.append([cell.strip() for cell in row])
-        keys = known_among(row, told)
+        keys = known_among(row, mapping)
         # A result such as `correct, pass` is made of words that are headers too.
         known.append(len(keys) if len(keys) > 1 and not all(map(cells.status, keys)) else 0)
         if known[-1] > 2:
             break  # Further down, such words are the rows' own text.
     widths = [sum(map(bool, row)) for row in rows]
-    candidates = [Header((0, False, -TITLE_ROWS, 0), 0, [])]
+    candidates = [Header(0, False, 0, [])]
     for above, row in enumerate(rows):
         below = next(filter(any, rows[above + 1 :]), row)
         full = len(below) == len(row) > 1 and 2 * widths[above] > max(widths)
-        candidates.append(Header((known[above], full, -above, len(row)), above, row))
-    return max(candidates)
+        candidates.append(Header(known[above], full, above, row))
+    return max(candidates, key=Header.likelihood)
 
 
 def grid(headers: list[str], rows: Iterable[tuple[int, list[str]]], delimiter: str) -> Grid:

@@ -1,33 +1,33 @@
 """Puts together the groups that stand beside each other in one JSON object."""
 
-import re
 from collections.abc import Iterator
 
 from .. import cells
-from ..headers import normalised
-from .groups import Group, labelled
-from .signs import alike, identifies
+from ..headers import path_words, singular
+from ..vocabulary import SELECTION
+from .groups import RowGroup, labelled
+from .traits import alike, tells_cases_apart
 
-_SELECTION = re.compile(r"(^|_)(samples?|examples?|best|top|slowest|lowest|preview)(_|$)")
 
-
-def without_copies(groups: list[Group]) -> list[Group]:
+def without_copies(groups: list[RowGroup]) -> list[RowGroup]:
     """A list of failures may repeat some of the results, or hold those that the others lack."""
-    whole = max((g for g in groups if not g.is_extract), key=lambda g: len(g.rows), default=None)
+    whole = max(
+        (g for g in groups if not g.is_of_failures), key=lambda g: len(g.rows), default=None
+    )
     if whole is None:
         return groups
     if whole.path and cells.status(whole.path[-1]) == "passed":
         whole.rows = [{"passed": True} | row for row in whole.rows]
     kept = []
     for group in groups:
-        shared = [key for key in sorted(group.headers & whole.headers) if identifies(key)]
-        is_selection = group is not whole and _SELECTION.search(normalised(group.title))
-        if not shared or not (group.is_extract or is_selection):
+        shared = [key for key in sorted(group.headers & whole.headers) if tells_cases_apart(key)]
+        is_selection = group is not whole and SELECTION & {*map(singular, path_words(group.title))}
+        if not shared or not (group.is_of_failures or is_selection):
             kept.append(group)
             continue
         there = {repr([row.get(key) for key in shared]) for row in whole.rows}
         others = [row for row in group.rows if repr([row.get(key) for key in shared]) not in there]
-        if not group.is_extract and (others or len(group.rows) == len(whole.rows)):
+        if not group.is_of_failures and (others or len(group.rows) == len(whole.rows)):
             kept.append(group)
             continue
         verdict = {"passed": False} if "passed" in whole.headers else {}
@@ -35,9 +35,9 @@ def without_copies(groups: list[Group]) -> list[Group]:
     return kept
 
 
-def joined(groups: list[Group], depth: int) -> Iterator[Group]:
+def joined(groups: list[RowGroup], depth: int) -> Iterator[RowGroup]:
     """Makes one group of those that are alike, with a column for the key that each stood under."""
-    families: list[list[Group]] = []
+    families: list[list[RowGroup]] = []
     for group in groups:
         family = next((each for each in families if _are_siblings(each[0], group, depth)), None)
         if family is None:
@@ -47,11 +47,12 @@ def joined(groups: list[Group], depth: int) -> Iterator[Group]:
     for first, *others in families:
         if others:
             rows = [labelled(row, g.path[depth]) for g in (first, *others) for row in g.rows]
-            first = Group((*first.path[:depth], "*", *first.path[depth + 1 :]), rows, first.keyed)
+            path = (*first.path[:depth], "*", *first.path[depth + 1 :])
+            first = RowGroup(path, rows, first.keyed)
         yield first
 
 
-def _are_siblings(one: Group, other: Group, depth: int) -> bool:
+def _are_siblings(one: RowGroup, other: RowGroup, depth: int) -> bool:
     same_place = one.path[depth + 1 :] == other.path[depth + 1 :]
     fewer, more = sorted((one.headers, other.headers), key=lambda keys: len(keys - {"error"}))
     only_raised = "error" in fewer and fewer - {"error"} <= more

@@ -7,15 +7,18 @@ from dataclasses import replace
 from itertools import chain
 
 from ....model import Json
-from .. import headers
-from ..grid import Grid
+from .. import headers, vocabulary
+from ..grid import VARIANT, Grid
 from ..headers import leaf, normalised, usual, words
 from ..kinds import kind
 
-VARIANT = "(variant)"
-_BREAK = re.compile(r"(?<=\S)\.(?=[^\W\d])|[_ ]+")
+_BREAK = re.compile(f"{headers.STEP.pattern}|[_ ]+")
 _NO_VARIANT = (
-    headers.EXPECTS | headers.ANSWERS | headers.ASKS | headers.HOLDS_SCORES | headers.DERIVED
+    vocabulary.EXPECTS
+    | vocabulary.ANSWERS
+    | vocabulary.ASKS
+    | vocabulary.HOLDS_SCORES
+    | vocabulary.DERIVED
 ) - {"prompt"}
 _ALONE = {"verdict": "passed", "truth": "passed", "number": "score"}  # A variant's only column.
 
@@ -54,7 +57,7 @@ def _headed_by_systems(grid: Grid) -> dict[str, Columns]:
         header
         for header, column in grid.columns.items()
         if headers.names_a_system(header)
-        and words(header)[-1] not in headers.SCORE_PARTS
+        and words(header)[-1] not in vocabulary.SCORE_PARTS
         and kind(column) == "verdict"
     ]
     return {header: _columns_of(grid, header) for header in found} if len(found) > 1 else {}
@@ -87,11 +90,11 @@ def _judges_the_row(grid: Grid, header: str) -> bool:
 
 
 def _could_be_a_variant(name: str) -> bool:
-    parts = set(normalised(name).split("_"))
+    parts = set(headers.path_words(name))
     return (
         parts.isdisjoint(_NO_VARIANT)
         and not headers.names_an_outcome(name)
-        and words(name)[-1] not in headers.SCORE_PARTS
+        and words(name)[-1] not in vocabulary.SCORE_PARTS
         and not words(name)[-1].isdigit()
     ) or (headers.names_a_system(name) and not headers.names_an_outcome(name))
 
@@ -109,7 +112,7 @@ def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
     shared, first = _shared(variants), next(iter(variants.values()))
     for rest in shared:
         asked = [grid.columns[columns[rest]] for columns in variants.values()]
-        is_asked = leaf(rest) in usual("input") or not headers.EXPECTS.isdisjoint(words(rest))
+        is_asked = leaf(rest) in usual("input") or not vocabulary.EXPECTS.isdisjoint(words(rest))
         if is_asked and asked.count(asked[0]) < len(asked):
             return False
     own = {header for columns in variants.values() for header in columns.values()}
@@ -126,25 +129,25 @@ def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
     measured = [
         rest
         for rest in shared
-        if words(rest)[-1] not in headers.SCORE_PARTS
+        if words(rest)[-1] not in vocabulary.SCORE_PARTS
         and kind(grid.columns[first[rest]]) in ("number", "truth")
         and not headers.never_a_score(rest)
     ]
-    others = [r for r in shared if r not in measured and words(r)[-1] not in headers.SCORE_PARTS]
+    others = [r for r in shared if r not in measured and words(r)[-1] not in vocabulary.SCORE_PARTS]
     if all(name in grid.columns for name in variants):  # Each is an object of its own.
         return len(measured) > 1 or any(map(_is_effort, others))
     return len(measured) > 1 and any(kind(grid.columns[first[r]]) != "number" for r in others)
 
 
 def _is_effort(rest: str) -> bool:
-    return leaf(rest) in usual("latency_s", "latency_ms", "cost_usd") | headers.TIME_WITHOUT_UNIT
+    return leaf(rest) in usual("latency_s", "latency_ms", "cost_usd") | vocabulary.TIME_WITHOUT_UNIT
 
 
 def _stacked(grid: Grid, variants: dict[str, Columns]) -> Grid:
     shared = set(_shared(variants))
     own = {header for columns in variants.values() for header in columns.values()}
     common = {header: header for header in grid.columns if header not in own | {*variants}}
-    # A column that only one variant has keeps its header, lest `new_verdict` become the verdict.
+    # A column that only one variant has keeps its header, so `new_verdict` is not the verdict.
     sources = {
         name: common | {rest if rest in shared else h: h for rest, h in columns.items()}
         for name, columns in variants.items()

@@ -1,1 +1,1 @@
-"""Step 3: makes results and runs of a grid whose columns have their roles."""
+"""Step 4: makes `results` with their `scores`, then `runs`, whose keys come from `fingerprints`."""

@@ -9,11 +9,11 @@ from unicodedata import normalize
 from ....errors import Unreadable
 from ....model import Json, JsonObject
 from ...values import text
-from ..cells import TRUTHS
 from ..grid import Grid
 from ..headers import normalised
 from ..numbers import PERCENT, numbers
 from ..times import instant
+from ..vocabulary import TRUTHS
 
 _ANY_UNIT = PERCENT | dict.fromkeys(("ms", "s", "$", "USD"), 1.0)
 _TRUTHS = {word: str(truth) for word, truth in TRUTHS.items()}

@@ -1,18 +1,19 @@
 """Makes a result of each row."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from unicodedata import normalize
 
 from ....errors import Unreadable
-from ....model import Case, Json, Result, Score
+from ....model import Case, Json, Result, Score, Status
 from ...values import count
 from .. import cells
 from ..grid import Grid
 from ..headers import leaf
 from ..kinds import kind
 from ..numbers import amounts, numbers
-from ..roles.plan import Plan
+from ..roles.model import Roles
+from ..vocabulary import TRUTHS
 from .scores import listed_scores, score_columns
 
 # Beside a failing verdict, `status: failed` only repeats it.
@@ -21,48 +22,64 @@ _CALL_FAILED = {("errored", "unscored"), ("errored", "failed"), ("failed", "unsc
 _LOSSLESS_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]([0-9]*[1-9]|0))?")
 
 
-def labels(plan: Plan, field: str) -> list[str | None]:
-    """A field's cells as text that compares equal however it was typed."""
-    if field not in plan.fields:
-        return [None] * len(plan.grid.places)
-    return _labels(plan.grid.columns[plan.fields[field]])
+def labels(roles: Roles, field: str) -> list[str | None]:
+    if field not in roles.fields:
+        return [None] * len(roles.grid.places)
+    return cells.labels(roles.grid.columns[roles.fields[field]])
 
 
-def results(plan: Plan) -> list[Result]:
-    questions = labels(plan, "input")
-    cases = map(Case, _names(plan, questions), questions)
+def results(roles: Roles) -> list[Result]:
+    questions = labels(roles, "input")
+    cases = map(Case, _names(roles, questions), questions)
     found = [Result(case, "unscored") for case in cases]
     for row, result in enumerate(found):
         if result.case.name is None and result.case.input is None:
-            header = plan.fields["input" if "input" in plan.fields else "name"]
+            header = roles.fields["input" if "input" in roles.fields else "name"]
             raise Unreadable(
-                f"{plan.grid.place(row)} has nothing in the column {header!r}, so it belongs to "
+                f"{roles.grid.place(row)} has nothing in the column {header!r}, so it belongs to "
                 "no case. Fill it in, or remove the row."
             )
-    for field, column in _case_fields(plan.grid, plan).items():
+    for field, column in _case_fields(roles.grid, roles).items():
         for result, value in zip(found, column, strict=True):
             setattr(result.case, field, value)
-    for field, column in _result_fields(plan.grid, plan).items():
+    for field, column in _result_fields(roles.grid, roles).items():
         for result, value in zip(found, column, strict=True):
             setattr(result, field, value)
+    verdict_columns = [
+        roles.grid.columns[score.parts.get("passed", header)]
+        for header, score in roles.scores.items()
+        if score.decides or "passed" in score.parts
+    ]
     for row, result in enumerate(found):
         result.variant = result.variant or result.model
         # Beside a score of the harness's own, its list of checks only explains that score.
         deciding = result.scores
-        if plan.check_lists:
-            checks = [s for h in plan.check_lists for s in listed_scores(plan.grid.columns[h][row])]
+        if roles.check_lists:
+            checks = [
+                s for h in roles.check_lists for s in listed_scores(roles.grid.columns[h][row])
+            ]
             result.scores = [*result.scores, *checks]
-            if "check" in plan.told or not plan.scores:
+            if "check" in roles.mapped or not roles.scores:
                 deciding = result.scores
-        if "status" not in plan.fields and (verdicts := {s.passed for s in deciding} - {None}):
-            result.status = "passed" if all(verdicts) else "failed"
-        if plan.call_state:
-            _apply_call_state(result, plan.grid.columns[plan.call_state][row])
+        if "status" not in roles.fields:
+            result.status = _status_by_checks(deciding, [column[row] for column in verdict_columns])
+        if roles.call_state:
+            _apply_call_state(result, roles.grid.columns[roles.call_state][row])
         if result.error and result.status != "skipped":  # There, it says why.
             result.status = "errored"
         if result.status in ("errored", "skipped"):  # Nothing was there to score.
             result.scores = [score for score in result.scores if not _is_blank(score)]
     return found
+
+
+def _status_by_checks(scores: Sequence[Score], verdict_cells: list[Json]) -> Status:
+    """A check that failed decides. Otherwise, a result whose check broke has not passed."""
+    verdicts, said = {score.passed for score in scores}, set(map(cells.status, verdict_cells))
+    if False in verdicts:
+        return "failed"
+    if "errored" in said:
+        return "errored"
+    return "passed" if True in verdicts else "skipped" if said == {"skipped"} else "unscored"
 
 
 def _is_blank(score: Score) -> bool:
@@ -77,47 +94,44 @@ def _apply_call_state(result: Result, cell: Json) -> None:
         result.status = "errored"
 
 
-def _labels(column: list[Json]) -> list[str | None]:
-    texts = (cell if type(cell) is str else cells.as_text(cell) or "" for cell in column)
-    return [normalize("NFC", label).strip() or None for label in texts]
-
-
-def _names(plan: Plan, questions: list[str | None]) -> list[str | None]:
-    names = labels(plan, "name")
+def _names(roles: Roles, questions: list[str | None]) -> list[str | None]:
+    names = labels(roles, "name")
     distinct = set(names)
     # Row numbers shift when a case is inserted, so the input tells cases apart better.
-    for first in (0, 1) if all(questions) and "input" not in plan.guessed else ():
+    for first in (0, 1) if all(questions) and "input" not in roles.guessed else ():
         if distinct == set(map(str, range(first, first + len(distinct)))):
             return [None] * len(names)
     return names
 
 
-def _variants(plan: Plan) -> list[str | None]:
+def _variants(roles: Roles) -> list[str | None]:
     """Such as `bm25 / k=5`: a bare number or truth would not say what varies."""
     columns = []
-    for header in plan.variants:
-        column = plan.grid.columns[header]
+    for header in roles.variants:
+        column = roles.grid.columns[header]
         bare = kind(column) in ("number", "truth") and leaf(header) not in ("variant", "key")
-        columns.append([f"{header}={c}" if bare and c else c for c in _labels(column)])
+        columns.append([f"{header}={c}" if bare and c else c for c in cells.labels(column)])
     return [" / ".join(filter(None, row)) or None for row in zip(*columns, strict=True)]
 
 
-def _case_fields(grid: Grid, plan: Plan) -> dict[str, list[Json]]:
+def _case_fields(grid: Grid, roles: Roles) -> dict[str, list[Json]]:
     fields: dict[str, list[Json]] = {
-        field: labels(plan, field) for field in ("expected", "source_path") if field in plan.fields
+        field: labels(roles, field)
+        for field in ("expected", "source_path")
+        if field in roles.fields
     }
-    if header := plan.fields.get("tags"):
+    if header := roles.fields.get("tags"):
         fields["tags"] = [cells.listed(cell, ",;|") for cell in grid.columns[header]]
     return fields
 
 
-def _result_fields(grid: Grid, plan: Plan) -> dict[str, list[Json]]:
+def _result_fields(grid: Grid, roles: Roles) -> dict[str, list[Json]]:
     fields: dict[str, list[Json]] = {}
-    for field, header in plan.fields.items():
+    for field, header in roles.fields.items():
         if field in ("output", "prompt"):
             fields[field] = list(map(cells.as_text, grid.columns[header]))
         elif field in ("provider", "model"):
-            fields[field] = labels(plan, field)
+            fields[field] = labels(roles, field)
         elif field == "retrieved":
             fields[field] = list(map(cells.listed, grid.columns[header]))
         elif field == "status":
@@ -137,12 +151,12 @@ def _result_fields(grid: Grid, plan: Plan) -> dict[str, list[Json]]:
             repeats = list(map(count, amounts(grid, header, whole=True)))
             start = int(0 in repeats)
             fields[field] = [None if number is None else number + start for number in repeats]
-    if plan.variants:
-        fields["variant"] = _variants(plan)
-    scores, loose = score_columns(plan)
+    if roles.variants:
+        fields["variant"] = _variants(roles)
+    scores, loose = score_columns(roles)
     if scores:
         fields["scores"] = [list(filter(None, row)) for row in zip(*scores, strict=True)]
-    if headers := plan.metadata + loose:
+    if headers := roles.metadata + loose:
         columns = [_typed(grid, header) for header in headers]
         fields["metadata"] = [_metadata(headers, row) for row in zip(*columns, strict=True)]
     return fields
@@ -155,7 +169,7 @@ def _typed(grid: Grid, header: str) -> list[Json]:
         return column
     distinct = set(column) - {None}
     if all(cell.lower() in ("true", "false") for cell in distinct):
-        return [cell and cells.TRUTHS[cell.lower()] for cell in column]
+        return [cell and TRUTHS[cell.lower()] for cell in column]
     if all(map(_LOSSLESS_NUMBER.fullmatch, distinct)):
         with suppress(Unreadable):  # Numbers that could be read two ways stay as written.
             return [

@@ -7,9 +7,9 @@ from datetime import datetime, time, timedelta
 from itertools import pairwise
 
 from ....model import Json, Result, Run
+from ..ambiguity import Ambiguity
 from ..grid import Grid
-from ..roles.plan import Plan
-from ..settling import Doubt
+from ..roles.model import Roles
 from ..times import instant, times
 from .fingerprints import row_fingerprints
 from .results import labels
@@ -20,17 +20,17 @@ _LONGEST_RUN = timedelta(hours=3)
 
 
 def runs(
-    plan: Plan, rows: list[Result], as_written: Grid, time_in_name: datetime | None
+    roles: Roles, rows: list[Result], as_written: Grid, time_in_name: datetime | None
 ) -> Iterator[Run]:
     """Keys come from the cells `as_written`, so that no reading of them changes a key."""
-    grid, time_header = plan.grid, plan.fields.get("started_at")
+    grid, time_header = roles.grid, roles.fields.get("started_at")
     moments: list[datetime | None] = times(grid, time_header) if time_header else [None] * len(rows)
     by_place = dict(zip(grid.places, moments, strict=True))
     digests = row_fingerprints(as_written, time_header, list(map(by_place.get, as_written.places)))
     fingerprints = dict(zip(as_written.places, digests, strict=True))
-    described = zip(*(labels(plan, field) for field in _RUN_FIELDS), strict=True)
+    described = zip(*(labels(roles, field) for field in _RUN_FIELDS), strict=True)
     for (own_id, suite, label, commit, branch), members in _grouped(enumerate(described)).items():
-        for group in [members] if own_id else _split_by_time(members, rows, moments, plan):
+        for group in [members] if own_id else _split_by_time(members, rows, moments, roles):
             started_at = min(
                 filter(None, (moments[row] for row in group)), key=instant, default=None
             )
@@ -42,7 +42,7 @@ def runs(
             found = [rows[row] for row in group]
             yield Run(
                 tool="table",
-                results=_one_for_all_metrics(found) if "metric" in plan.fields else found,
+                results=_one_for_all_metrics(found) if "metric" in roles.fields else found,
                 suite=suite,
                 # An id such as `1` recurs between files, so the first row and its time join it.
                 ids=[f"{own_id} {own[0].hex()}"] if own_id and dated else (),
@@ -66,7 +66,7 @@ def _slot(result: Result) -> Hashable:
 
 
 def _split_by_time(
-    members: list[int], rows: list[Result], moments: list[datetime | None], plan: Plan
+    members: list[int], rows: list[Result], moments: list[datetime | None], roles: Roles
 ) -> list[list[int]]:
     """A time may be each row's own, or its run's in a file to which runs are appended."""
     by_time = list(_grouped((row, moments[row]) for row in members).values())
@@ -87,11 +87,11 @@ def _split_by_time(
         return [members]  # The cases that recur are repeats.
     if all(moment and moment.time() == time() for moment in (moments[row] for row in members)):
         return by_time  # Only dates: one run a day, of a suite that grew or shrank.
-    raise Doubt(
+    raise Ambiguity(
         "Its cases recur at times that are hours apart, so it may hold several runs. If it does, "
         "add a column headed run, or name one with --column run=HEADER. It may also be one run.",
-        {"metadata": plan.fields["started_at"]},
-        plan.grid.columns,
+        {"metadata": roles.fields["started_at"]},
+        roles.grid.columns,
     )
 
 

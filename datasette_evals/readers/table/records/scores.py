@@ -6,30 +6,33 @@ from itertools import repeat
 from ....model import Json, Score, Status
 from ...values import number, text
 from .. import cells
-from ..headers import SCORE_PARTS
+from ..kinds import kind
 from ..numbers import PERCENT, amounts, numbers
-from ..roles.plan import Plan, ScorePlan
+from ..roles.model import Roles, ScoreRole
 from ..roles.scores import check_name
+from ..vocabulary import SCORE_PARTS
 
 _FRACTION = re.compile(r"([0-9]{1,6}(?:\.[0-9]{1,6})?) ?/ ?([1-9][0-9]{0,5})")  # Such as 4/5.
 _VERDICTS: dict[Status | None, bool] = {"passed": True, "failed": False}
 
 
-def score_columns(plan: Plan) -> tuple[list[list[Score | None]], list[str]]:
+def score_columns(roles: Roles) -> tuple[list[list[Score | None]], list[str]]:
     """Each score's column, and the headers of a reason or threshold that has no score to join."""
-    grid = plan.grid
+    grid = roles.grid
     shared = {
-        part: plan.fields[part] for part in ("reason", "threshold", "metric") if part in plan.fields
+        part: roles.fields[part]
+        for part in ("reason", "threshold", "metric")
+        if part in roles.fields
     }
-    if len(plan.scores) == 1:
-        ((header, score),) = plan.scores.items()
+    if len(roles.scores) == 1:
+        ((header, score),) = roles.scores.items()
         parts = shared | score.parts
         loose = [each for each in shared.values() if each not in parts.values()]
-        return [_score_column(plan, header, score, parts)], loose
-    columns = [_score_column(plan, h, score, score.parts) for h, score in plan.scores.items()]
-    if "reason" in shared and "status" in plan.fields:
+        return [_score_column(roles, header, score, parts)], loose
+    columns = [_score_column(roles, h, score, score.parts) for h, score in roles.scores.items()]
+    if "reason" in shared and "status" in roles.fields:
         # The reason explains the verdict itself, and as a score's it is shown and searched.
-        verdicts = cells.statuses(grid, plan.fields["status"])
+        verdicts = cells.statuses(grid, roles.fields["status"])
         reasons = map(cells.as_text, grid.columns[shared.pop("reason")])
         columns.append(
             [
@@ -62,30 +65,31 @@ def listed_scores(cell: Json) -> list[Score]:
 
 
 def _score_column(
-    plan: Plan, header: str, role: ScorePlan, parts: dict[str, str]
+    roles: Roles, header: str, role: ScoreRole, parts: dict[str, str]
 ) -> list[Score | None]:
-    grid = plan.grid
+    grid = roles.grid
 
     def beside(part: str) -> Json:
         return grid.columns[parts[part]] if part in parts else repeat(None)
 
+    metrics = cells.labels(grid.columns[parts["metric"]]) if "metric" in parts else repeat(None)
     values = numbers(grid, header, units=PERCENT)
     marks = (
         amounts(grid, parts["threshold"], units=PERCENT) if "threshold" in parts else repeat(None)
     )
-    # Among grades such as 0.8 or 4, the word `no` or `failed` is not the grade 0.
-    words_count = set(values) <= {None, 0, 1}
+    # Among numbers, the word `no` or `failed` is not the number 0.
+    words_count = set(values) <= {None, 0, 1} and kind(grid.columns[header]) != "number"
     column: list[Score | None] = []
     for cell, value, threshold, metric, verdict, reason in zip(
         grid.columns[header],
         values,
         marks,
-        beside("metric"),
+        metrics,
         beside("passed"),
         beside("reason"),
         strict=False,
     ):
-        score = Score(text(metric) or role.name, value, threshold, reason=cells.as_text(reason))
+        score = Score(metric or role.name, value, threshold, reason=cells.as_text(reason))
         if value is None and cell is not None:
             score.raw_value = text(cell)
             if fraction := _FRACTION.fullmatch(str(cell).strip()):
@@ -93,7 +97,7 @@ def _score_column(
             elif words_count and (said := _VERDICTS.get(cells.status(cell))) is not None:
                 score.value = float(said)
                 # True is 1, but no pass: it may be the answer to "is it toxic?".
-                score.passed = None if cells.word(cell) in cells.TRUTHS else said
+                score.passed = said if cells.says_pass_or_fail(cell) else None
         if verdict is not None or role.decides:
             score.passed = _VERDICTS.get(cells.status(cell if verdict is None else verdict))
         # A blank is a score that was left out; a key that a row lacks is a metric that it lacks.

@@ -1,31 +1,29 @@
-"""Step 2: decides what each column of a grid is. Each rule takes columns that are still free."""
+"""Step 2: decides what each column of a grid is.
+
+The rules run from the surest to the least sure, and each takes only columns that are still free.
+"""
 
 from collections.abc import Mapping
 
 from ..grid import Grid
 from . import call_state, fields, identity, mapping, scores, verdicts
-from .evidence import check
-from .plan import Plan
+from .model import Roles
 
 
-def plan_for(
-    grid: Grid, told: Mapping[str, str], usually: Mapping[str, str], file_name: str
-) -> Plan:
-    """`told` is the user's mapping, and `usually` that of the tool that wrote the file."""
-    plan, unmatched = mapping.start(grid, told, usually)
-    verdicts.take_usual(plan)
-    fields.take_usual(plan)
-    fields.take_nested(plan)
-    fields.take_by_words(plan)
-    identity.take_name(plan)
-    identity.take_variants_and_repeats(plan)
-    scores.take_named(plan)
-    verdicts.take_others(plan)
-    scores.take_unnamed(plan)
-    call_state.take(plan)
-    fields.take_reason(plan)
-    mapping.leave_out(plan, {**usually, **told})
-    plan.keep_the_rest()
-    vouched_for = bool(usually) or told.get("cases") == grid.title
-    check(plan, unmatched, vouched_for, file_name)
-    return plan
+def find_roles(grid: Grid, of_user: Mapping[str, str], of_tool: Mapping[str, str]) -> Roles:
+    """The mappings are the user's, and that of the tool that wrote the file."""
+    roles = mapping.apply(grid, of_user, of_tool)
+    verdicts.take_usual(roles)  # `passed`
+    fields.take_usual(roles)  # `question`, `latency_ms`
+    fields.take_nested(roles)  # `usage.input_tokens`
+    fields.take_by_words(roles)  # `agent_response`
+    identity.take_name(roles)  # What tells one case from another.
+    identity.take_variants_and_repeats(roles)  # What tells the rows of one case apart.
+    scores.take_named(roles)  # `tone_score`, `scores.tone`
+    verdicts.take_others(roles)  # `answer_correct`, or any column of PASS and FAIL.
+    scores.take_unnamed(roles)  # Figures on the scale of a score.
+    call_state.take(roles)  # `status: ok`
+    fields.take_reason(roles)  # `judge_comment`
+    if "*" not in {**of_tool, **of_user}.get("ignore", "").split(","):
+        roles.keep_the_rest()
+    return roles

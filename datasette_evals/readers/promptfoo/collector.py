@@ -8,14 +8,14 @@ from ..values import count
 from .assertions import scores_as_saved
 from .file_references import shorten_references
 from .results import case_of, rendered_prompt, result_of
-from .variants import Column, Variant, column_of, name_variants
+from .variants import PromptColumn, Variant, column_of, name_variants
 
 
-class Grid:
+class ResultCollector:
     """Collects a run's results a row at a time, and names their variants at the end."""
 
     def __init__(self) -> None:
-        self.cells: list[tuple[tuple[int, int], Column, Result]] = []
+        self.cells: list[tuple[tuple[int, int], PromptColumn, Result]] = []
         self.result_ids: dict[tuple[int, int], str] = {}
         self.unlabelled: set[str] = set()
         self._inputs: dict[tuple[int, int], str | None] = {}
@@ -47,7 +47,7 @@ class Grid:
         if column.prompt_label and column.prompt_label == rendered_prompt(row):
             self.unlabelled.add(column.prompt_label)
 
-    def finish(self) -> tuple[Run, dict[Column, Variant]]:
+    def finish(self) -> tuple[Run, dict[PromptColumn, Variant]]:
         variants = name_variants({column for _, column, _ in self.cells}, self.unlabelled)
         for _, column, result in self.cells:
             result.variant, _, result.provider, result.model = variants[column]

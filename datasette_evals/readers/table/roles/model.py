@@ -3,36 +3,41 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..grid import Grid
-from ..headers import FIELDS, TIME_WITHOUT_UNIT, normalised
+from ..grid import VARIANT, Grid
 from ..kinds import Kind, kind
-from ..paths import inside
+from ..layouts.paths import inside
 
 
 @dataclass
-class ScorePlan:
+class ScoreRole:
     name: str
     decides: bool = False  # Its true and false are verdicts.
     parts: dict[str, str] = field(default_factory=dict)  # Its reason, threshold and verdict.
 
 
 @dataclass
-class Plan:
+class Roles:
     grid: Grid
     free: dict[str, Kind]  # The columns that have no role yet.
     fields: dict[str, str] = field(default_factory=dict)  # The header of each field.
-    told: set[str] = field(default_factory=set)  # The fields that a mapping gave.
+    mapped: set[str] = field(default_factory=set)  # The fields that a mapping gave.
     guessed: set[str] = field(default_factory=set)  # Those that have no usual header.
     variants: list[str] = field(default_factory=list)  # Together, they name a row's variant.
-    scores: dict[str, ScorePlan] = field(default_factory=dict)
+    scores: dict[str, ScoreRole] = field(default_factory=dict)
     check_lists: list[str] = field(default_factory=list)  # Each cell is a list of scores.
     call_state: str | None = None  # Says whether the call returned, and not whether it was right.
     metadata: list[str] = field(default_factory=list)
     rivals: dict[str, list[str]] = field(default_factory=dict)  # Equal claims to a field.
+    unmatched: list[str] = field(default_factory=list)  # The user's paths that match no column.
 
     @classmethod
-    def of(cls, grid: Grid) -> "Plan":
+    def of(cls, grid: Grid) -> "Roles":
         return cls(grid, {header: kind(column) for header, column in grid.columns.items()})
+
+    @property
+    def headers(self) -> list[str]:
+        """The headers to show the user."""
+        return [header for header in self.grid.columns if header != VARIANT]
 
     @property
     def has_checks(self) -> bool:
@@ -67,20 +72,9 @@ class Plan:
         while self.free:
             self.metadata.append(self.take(next(iter(self.free))))
 
-    def notes(self) -> list[str]:
-        roles = [f"{self.fields[name]} as {name}" for name in FIELDS if name in self.fields]
-        roles += [f"{header} as variant" for header in self.variants]
-        for header, score in self.scores.items():
-            roles.append(f"{header} as a score")
-            roles += [f"{beside} as its {part}" for part, beside in score.parts.items()]
-        roles += [f"{header} as a list of scores" for header in self.check_lists]
-        if self.call_state:
-            roles.append(f"{self.call_state} as whether the call returned")
-        roles += [f"{header} as metadata" for header in self.metadata]
-        timed = "latency_s" in self.fields or "latency_ms" in self.fields
-        return [f"Read {', '.join(roles)}."] + [
-            f"{header} could be in seconds or milliseconds, so it is kept as metadata. "
-            f"To use it, pass --column latency_s={header} or --column latency_ms={header}."
-            for header in self.metadata
-            if not timed and normalised(header) in TIME_WITHOUT_UNIT
-        ]
+    def most_varied(self) -> str:
+        """The column that is likeliest to tell cases apart."""
+        columns = self.grid.columns
+        texts = [header for header in columns if kind(columns[header]) == "text"] or list(columns)
+        others = [header for header in texts if header != self.fields.get("output")] or texts
+        return max(others, key=lambda header: len(set(map(str, columns[header]))))

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
-from ...model import Json
-from ..json_stream import parsed
-from ..limits import MAX_COLUMNS
-from .grid import Grid
-from .headers import leaf, normalised, usual
+from ....model import Json
+from ...json_stream import parsed
+from ...limits import MAX_COLUMNS
+from ..grid import Grid
+from ..headers import leaf, normalised, usual
 
 _DEEPEST = 4
 # What a model was given or gave is one text, and a `score` inside it is not the harness's.

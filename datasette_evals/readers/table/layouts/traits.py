@@ -1,58 +1,62 @@
 """A first look at some JSON objects, to tell results from summaries and from other data."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from ....model import Json, JsonObject
-from .. import headers
+from .. import headers, vocabulary
 from ..headers import leaf, usual, words
 from ..kinds import Kind, kind_of_cell
 
 SAMPLE = 20
 _INPUTS, _OUTPUTS = usual("input") | {"prompt"}, usual("output")
 _NAMES, _OF_A_TRY = usual("name"), usual("repeat", "model", "variant")
-_TRIES = headers.REPEATS - {"run"}
-_TALLY = re.compile(r"n|count|total|support|(avg|mean)_.*|(n|num|total)_(cases|questions|samples)")
+_TRIES = vocabulary.REPEATS - {"run"}
 
 
-class Signs(NamedTuple):
+class Traits(NamedTuple):
+    """What the objects have a key for."""
+
     input: bool
     name: bool
     output: bool
     verdict: bool  # Of the whole object, and not of a part of it.
-    one_try: bool  # It says which model or repeat it is.
-    tally: bool  # It counts or averages cases, as a summary's line does.
+    one_try: bool  # They say which model or repeat each is.
+    totals: bool  # They count or average cases, as the lines of a summary do.
 
 
-def signs(rows: list[JsonObject]) -> Signs:
+def traits(rows: list[JsonObject]) -> Traits:
     kinds = {
         key: kind_of_cell(value)
         for row in rows[:SAMPLE]
         for key, value in row.items()
         if value is not None
     }
-    return _signs(tuple(kinds.items()))
+    return _traits(tuple(kinds.items()))
 
 
 @lru_cache(maxsize=256)
-def _signs(kinds: tuple[tuple[str, Kind], ...]) -> Signs:
+def _traits(kinds: tuple[tuple[str, Kind], ...]) -> Traits:
     keys = {leaf(key): kind for key, kind in kinds}
     asks, answers = not _INPUTS.isdisjoint(keys), not _OUTPUTS.isdisjoint(keys)
     judges = any(
-        kind == "verdict" or (kind == "truth" and key in headers.SUCCEEDS)
+        kind == "verdict" or (kind == "truth" and key in vocabulary.SUCCEEDS)
         for key, kind in keys.items()
     )
-    counts = any(kind == "number" and _TALLY.fullmatch(key) for key, kind in keys.items())
-    return Signs(
+    counts = any(kind == "number" and _sums_up(key) for key, kind in keys.items())
+    return Traits(
         input=asks,
         name=any(key in _NAMES or words(key)[-1] in ("id", "name") for key in keys),
         output=answers,
         verdict=judges,
         one_try=any(key in _OF_A_TRY or words(key)[0] in _TRIES for key in keys),
-        tally=counts and not (asks or answers or judges),
+        totals=counts and not (asks or answers or judges),
     )
+
+
+def _sums_up(key: str) -> bool:
+    return headers.counts_cases(key) or (words(key)[0] in vocabulary.MEANS and "_" in key)
 
 
 def have_an_outcome(rows: list[JsonObject]) -> bool:
@@ -60,8 +64,8 @@ def have_an_outcome(rows: list[JsonObject]) -> bool:
     return any(_is_outcome(key, value) for row in rows[:SAMPLE] for key, value in _leaves(row, 3))
 
 
-def identifies(key: str) -> bool:
-    return leaf(key) in _INPUTS or (words(key)[-1] in headers.IDENTIFIES and words(key)[0] != "run")
+def tells_cases_apart(key: str) -> bool:
+    return leaf(key) in _INPUTS or (headers.identifies(key) and words(key)[0] != "run")
 
 
 def alike(one: JsonObject | set[str], other: JsonObject | set[str]) -> bool:
@@ -79,7 +83,7 @@ def _leaves(value: JsonObject, depth: int) -> Iterator[tuple[str, Json]]:
 
 def _is_outcome(key: str, value: Json) -> bool:
     return (
-        not headers.ANSWERS.isdisjoint(words(key))
+        not vocabulary.ANSWERS.isdisjoint(words(key))
         or leaf(key) == "error"
         or headers.names_an_outcome(key)
         or (type(value) is float and 0 <= value <= 1)

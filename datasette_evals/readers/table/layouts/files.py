@@ -1,0 +1,95 @@
+"""Tells which kind of table a file is, and has the module for that kind read it."""
+
+import re
+from collections.abc import Iterable
+
+from ....errors import NoRuns, Unreadable, Unrecognised
+from ...promptfoo import other_exports
+from ...source import Source
+from ..grid import Grid
+from ..headers import known_among, leaf, listing, names_an_eval_metric, normalised, usual
+from ..vocabulary import LABELS
+from . import delimited, documents, workbook
+
+_NEVER_DELIMITED = (".md", ".json", ".jsonl", ".py")
+_PARQUET = b"PAR1"
+_PROMPTFOO_CELL = re.compile(r'(?:^|,)"?\[(?:PASS|FAIL|ERROR)\] ', re.MULTILINE)
+
+
+def recognises(source: Source) -> bool:
+    if source.first is not None:
+        # A log may start with an object, and go on in plain text.
+        has_known = len(known_among(source.first, source.options.columns)) > 1
+        return has_known or source.suffix not in (".log", ".txt")
+    if workbook.recognises(source) or source.head.startswith(_PARQUET):
+        return True
+    if "\0" in source.head_text.partition("\n")[0] or source.suffix in _NEVER_DELIMITED:
+        return False
+    return source.suffix in (".csv", ".tsv") or delimited.find_header(source)[0].known > 1
+
+
+def first_headers(source: Source) -> list[str]:
+    """The headers of a CSV file, or the keys of the first JSON object, to know a tool by."""
+    if source.first is not None:
+        return list(source.first)
+    return delimited.find_header(source)[0].cells if recognises(source) else []
+
+
+def grids(source: Source, cases: str | None) -> list[Grid]:
+    """`cases` is the path to the rows or the name of their sheet, if a mapping gives it."""
+    if source.first is not None:
+        _refuse_exports(source.first)
+        found = documents.grids(list(source.documents()), cases)
+    elif workbook.recognises(source):
+        sheets = [grid for grid in workbook.grids(source) if grid.columns]
+        found = [grid for grid in sheets if grid.title == cases] or sheets
+    elif source.head.startswith(_PARQUET):
+        raise _parquet_refusal(source)
+    else:
+        found = [_delimited_grid(source)]
+    for grid in found:
+        _refuse_exports(grid.columns)
+    if found and not any(grid.places for grid in found) and _look_like_results(found[0].columns):
+        raise NoRuns("a table with a header and no rows")
+    return [grid for grid in found if grid.places] or found
+
+
+def _delimited_grid(source: Source) -> Grid:
+    header, delimiter = delimited.find_header(source)
+    _refuse_exports(header.cells, source.head_text)
+    try:
+        return delimited.grid(source, header, delimiter)
+    except (Unreadable, UnicodeDecodeError) as error:
+        if source.options.columns or _look_like_results(header.cells):
+            raise
+        raise Unrecognised(
+            f"It does not look like results. Its columns are {listing(header.cells)}."
+        ) from error
+
+
+def _parquet_refusal(source: Source) -> Unreadable:
+    with source.open() as file:  # The names of its columns stand at its end.
+        names = re.findall(r"\w+", file.read()[-(2**20) :].decode("ascii", "replace"))
+    _refuse_exports(names)
+    is_judged = not (usual("status") | {"score"}).isdisjoint(names)
+    return (Unreadable if is_judged else Unrecognised)(
+        "It is a Parquet file. If it holds results, save it as CSV or JSONL."
+    )
+
+
+def _look_like_results(headers: Iterable[str]) -> bool:
+    """Goes by the headers alone, for a file that has no cells or whose cells cannot be read."""
+    telling = usual("input", "name", "output", "expected", "status") - LABELS
+    return any(leaf(header) in telling or names_an_eval_metric(header) for header in headers)
+
+
+def _refuse_exports(headers: Iterable[str], start_of_file: str = "") -> None:
+    """Refuses a table that was made from runs, as it would count their results twice."""
+    found = set(headers)
+    if {"git_commit", "case_key"} <= found:
+        raise NoRuns("an export of datasette-evals, whose runs are in the database it came from")
+    if {"run", "case", "metric", "verdict", "reviewer"} <= found:
+        raise NoRuns("a file of reviews, which `datasette evals review --add` reads")
+    has_output = not usual("output").isdisjoint(map(normalised, found))
+    if "Grader Reason" in found or (_PROMPTFOO_CELL.search(start_of_file) and not has_output):
+        raise other_exports.refusal("CSV")

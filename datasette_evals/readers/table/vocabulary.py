@@ -1,0 +1,195 @@
+"""Every word that the table reader knows. The rules that use them are in the other modules.
+
+Words only back up what the cells and the structure of a file show. Before you add one, look for
+a rule that needs no word. Nouns stand in the singular, and `headers.noun` makes a key singular.
+"""
+
+import re
+
+from ...model import Status
+
+
+def _set(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())
+
+
+# Whole headers
+# -------------
+
+# For each field, the headers that mean it and nothing else.
+_USUAL = {
+    "name": "name case case_name test test_name test_case test_case_name eval_name",
+    "input": "input question user_input query user_query user_question user_message inputs problem",
+    "output": (
+        "output answer response actual actual_output actual_answer actual_response completion "
+        "prediction predicted predicted_answer model_output model_answer model_response "
+        "generated_answer generation llm_output llm_response llm_answer outputs"
+    ),
+    "expected": (
+        "expected expected_output expected_answer expected_response expected_result reference "
+        "reference_answer ground_truth ground_truths truth target gold gold_answer golden_answer "
+        "ideal correct_answer"
+    ),
+    "prompt": "rendered_prompt",
+    "retrieved": "retrieved retrieved_contexts retrieved_context contexts retrieval_context",
+    "status": "passed pass verdict correct is_correct pass_fail is_pass is_passed",
+    "error": "error error_message exception",
+    "reason": "reason explanation rationale feedback",
+    "threshold": "threshold",
+    "metric": "metric metric_name",
+    "variant": "variant",
+    "provider": "provider",
+    "model": "model model_name model_id llm",
+    "repeat": "repeat repetition epoch trial",
+    "tags": "tags tag",
+    "source_path": "source_path test_file",
+    "latency_s": (
+        "latency_s latency_sec latency_seconds duration_s duration_sec duration_seconds "
+        "time_s response_time_s elapsed_s elapsed_seconds"
+    ),
+    "latency_ms": "latency_ms duration_ms time_ms response_time_ms elapsed_ms",
+    "cost_usd": "cost_usd cost total_cost",
+    "input_tokens": "input_tokens prompt_tokens tokens_in",
+    "output_tokens": "output_tokens completion_tokens tokens_out",
+    "total_tokens": "total_tokens tokens",
+    "run": "run run_id run_key",
+    "suite": "suite suite_name",
+    "label": "run_label run_name",
+    "started_at": "started_at run_date run_time run_at run_timestamp",
+    "git_commit": "git_commit commit commit_sha commit_hash git_sha sha",
+    "git_branch": "git_branch branch",
+}
+# Headers that mean a field only if no header above does, in groups from the likeliest.
+_FAILING_THAT = {
+    "name": ("case_id test_id test_case_id sample_id question_id eval_id example_id", "id"),
+    "input": ("prompt", "instruction"),
+    "prompt": ("prompt",),
+    "status": ("status", "success ok", "result outcome", "grade judgement judgment score"),
+    "output": ("result",),
+    "retrieved": ("context",),
+    "error": ("error_msg", "is_error has_error"),
+    "cost_usd": ("total_cost_usd",),
+    "started_at": ("timestamp datetime created_at evaluated_at", "date"),
+}
+# Fields are settled in this order, each from the columns that are still free.
+FIELDS: dict[str, list[list[str]]] = {
+    field: [group.split() for group in (usual, *_FAILING_THAT.get(field, ()))]
+    for field, usual in _USUAL.items()
+}
+# The fields that describe a whole run, and so may stand outside its rows.
+RUN_FIELDS = _set("variant provider model run suite label started_at git_commit git_branch")
+TIME_WITHOUT_UNIT = _set("latency duration response_time elapsed time_taken")
+# Further keys under which a document states the time of its run.
+RUN_TIMES = _set("generated_at ran_at start_time")
+
+# Words about a case
+# ------------------
+
+CASES = _set("case test task scenario question query sample example fixture")
+IDS = _set("id qid idx")
+# Any list names its items so, whether they are cases or not.
+LABELS = IDS | _set("name title item slug file filename key")
+ASKS = _set("q question query prompt input message text task utterance request instruction")
+ANSWERS = _set("answer response output completion reply prediction predicted pred actual got")
+EXPECTS = _set("expected expect expectations should gold golden reference truth true ideal target")
+GROUPS = _set("category type class label group split dataset metric difficulty level language")
+DESCRIBES = IDS | _set("index rank page line row step turn year priority code is")
+REMARKS = _set("detail details note notes message failures")
+
+# Words about what is compared
+# ----------------------------
+
+VARIES = _set(
+    "model variant config configuration condition system method strategy mode arm approach agent "
+    "pipeline retriever backend engine provider version setting experiment temperature k"
+)
+REPEATS = _set("run rep repeat repetition trial attempt iteration iter seed epoch round")
+# The ids of these are new in every run.
+TRACES = _set("trace span session")
+# A log or a time series has a row for each of these.
+MOMENTS = _set("step date day")
+SYSTEM = re.compile(
+    r"base(line)?|control|candidate|treatment|before|after|old|new|with|without|vanilla|naive"
+    r"|(fine)?tuned|v\d+|bm25|hybrid|dense"
+    r"|(gpt|claude|gemini|gemma|llama|mistral|qwen|deepseek|openai|sonnet|haiku|opus)\d*[a-z]?"
+)
+
+# Words about a judgement
+# -----------------------
+
+PASSES = _set("pass passed")
+SUCCEEDS = PASSES | _set("correct success ok solved resolved verdict")
+GOOD = SUCCEEDS | _set("hit valid grounded faithful relevant cited found accurate safe exact")
+METRIC = re.compile(
+    r"scores?|grade|rating|acc|accuracy|precision|recall|f1|em|mrr|ndcg|bleu|rouge\w*|meteor"
+    r"|bertscore|match(ed)?|similarity|relevanc[ey]|coherence|fluency|toxicity|bias|quality|safety"
+    r"|hallucination|reward|(?!busi)[a-z]{4,}ness"
+)
+HARM = re.compile("halluc|toxic|bias|error|harm|leak")
+# Games have scores and products have ratings, so these alone do not show that rows are results.
+EVERYDAY_SCORES = _set("score rating grade quality valid success ok")
+JUDGES = _set("judge judged judgement grader grading grade evaluator evaluation eval")
+# Beside a verdict's own word, these say that it is of the whole result, as in `answer_correct`.
+OF_THE_WHOLE = _set("is was answer overall final all test case task judge judged llm eval human")
+HOLDS_SCORES = _set("scores metrics criteria checks assertions grades ratings rubric evaluators")
+# The last words of what stands beside the score X, as X_reason or X.threshold.
+SCORE_PARTS = {
+    word: part
+    for part, spellings in {
+        "reason": "reason reasoning explanation rationale justification feedback comment",
+        "threshold": "threshold",
+        "passed": "passed pass result verdict success",
+    }.items()
+    for word in spellings.split()
+}
+# The keys of an object that holds one score, from the likeliest.
+SCORE_VALUES = ("score", "value")
+SCORE_NAMES = ("name", "metric", "key", "check", "criterion", "id", "type", "text")
+
+# Words about figures that are no scores
+# --------------------------------------
+
+EFFORT = _set(
+    "token tokens latency duration elapsed time ms s sec secs seconds ttft cost price usd chars"
+)
+SETTINGS = _set("temperature penalty weight threshold version seed count num positives negatives")
+DERIVED = _set("delta difference gain improvement lift")
+COUNTS = _set("no number n k top length len size total tp fp fn")
+CALL_FLAGS = _set("error timeout timed cached skipped")
+
+# Words about the parts of a document
+# -----------------------------------
+
+ROWS = _set("result row record data eval")
+PARTS_OF_A_RESULT = _set("turn step message call claim")
+WENT_WRONG = _set("fail failed failure error errored miss missed misses wrong worst incorrect")
+SELECTION = _set("sample example best top slowest lowest preview")
+MEANS = _set("mean avg average")
+TOTALS = MEANS | _set("summary total sum overall aggregate stat")
+ABOUT_THE_RUN = ("metadata", "meta", "config", "run", "run_info", "info", "summary")
+# With or without a word for cases, these head the number of cases: `n`, `total_questions`.
+HOW_MANY = _set("n num total count support")
+# The name of a file of results often has one of these.
+RESULT_FILES = re.compile(r"(?i)result|score|graded|judged")
+
+# Words in cells
+# --------------
+
+MISSING = _set("nan none null n/a na #n/a <na> nat - – —") | {""}
+NO_ERROR = MISSING | _set("false no 0 0.0 [] {}")
+# With the words for true and false that Excel writes in its commonest languages.
+_YES = "true yes y 1 1.0 1,0 wahr vrai verdadero vero verdadeiro waar"
+_NO = "false no n 0 0.0 0,0 falsch faux falso onwaar"
+TRUTHS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
+_SPELLINGS: dict[Status, frozenset[str]] = {
+    "passed": _set(f"pass passed ok success correct ✓ ✔ ✅ {_YES}"),
+    "failed": _set(f"fail failed failure incorrect wrong partial ✗ ✘ ❌ {_NO}")
+    | {"partially correct", "partially_correct"},
+    "errored": _set("error errored exception timeout"),
+    "skipped": _set("skip skipped"),
+    "unscored": MISSING | {"unscored"},
+}
+STATUSES = {word: status for status, spellings in _SPELLINGS.items() for word in spellings}
+# Jobs and payments have these outcomes too, so they do not show that something was tested.
+EVERYDAY_VERDICTS = _set("ok success failure partial") | TRUTHS.keys()
+CALL_RETURNED = _set("success succeeded ok completed complete done finished")
