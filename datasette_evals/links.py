@@ -81,8 +81,8 @@ def dataset(**parameters: str | None) -> str:
     return with_query(f"{OVERVIEW}/dataset", **parameters)
 
 
-def judges(run_key: str | None = None) -> str:
-    return with_query(f"{OVERVIEW}/judges", run=run_key)
+def judges(run: str | None = None, shards: str | None = None) -> str:
+    return with_query(f"{OVERVIEW}/judges", run=run, shards=shards)
 
 
 def query(name: str, **parameters: str | int | None) -> str:

@@ -1,12 +1,15 @@
 """How well a judge agrees with people, and what the pass rate would be if people had judged."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from statistics import NormalDist
 
 from .statistics import Rate, pass_rate, wilson_bounds
+
+_UNEVEN = NormalDist().inv_cdf(0.99)  # One truly random sample in 100 is called uneven.
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,30 @@ def corrected_rate(strata: Sequence[Stratum]) -> Estimate | None:
     below = math.hypot(*[weight * (rate.value - rate.low) for weight, rate in parts])
     above = math.hypot(*[weight * (rate.high - rate.value) for weight, rate in parts])
     return Estimate(value, max(0.0, value - below), min(1.0, value + above))
+
+
+def pooled(strata: Iterable[Stratum]) -> list[Stratum]:
+    """One stratum for each verdict of the judge."""
+    alike = defaultdict(list)
+    for stratum in strata:
+        alike[stratum.judge_passed].append((stratum.size, stratum.sampled, stratum.passed))
+    return [Stratum(said, *map(sum, zip(*counts, strict=True))) for said, counts in alike.items()]
+
+
+def is_evenly_drawn(counts: Sequence[tuple[int, int]]) -> bool:
+    """Whether one random draw from all these groups could well have given these counts.
+
+    Each pair is a group's size and how many of it were sampled. This is Pearson's chi-squared
+    test, with the Wilson-Hilferty approximation of its tail.
+    """
+    share = sum(sampled for _, sampled in counts) / sum(size for size, _ in counts)
+    if len(counts) == 1 or share == 1:
+        return True
+    freedom = len(counts) - 1
+    squares = sum((sampled - size * share) ** 2 / size for size, sampled in counts)
+    variance = 2 / (9 * freedom)
+    cube_root = math.pow(squares / (share * (1 - share)) / freedom, 1 / 3)
+    return cube_root <= 1 - variance + _UNEVEN * math.sqrt(variance)
 
 
 def _rate_within(stratum: Stratum) -> Estimate:

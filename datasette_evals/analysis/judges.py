@@ -3,12 +3,13 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..sqlfiles import statements
 from . import agreement
 from .agreement import Confusion, Estimate, Stratum, Threshold
+from .baseline import by_runs, runs_of
 from .directions import Direction
 from .history import History
 from .metric_setups import metric_setups
@@ -25,6 +26,7 @@ class Reviewed(NamedTuple):
     run_id: int
     run: str
     suite: str
+    variant: str
     metric: str | None
     judge_model: str | None
     value: float | None
@@ -41,7 +43,8 @@ class Reviewed(NamedTuple):
 class Correction:
     """The pass rate of some runs as reviewers would have it, from a random sample."""
 
-    runs: list[str]
+    runs: list[Run]
+    unsampled: list[Run]  # Left out, as the sample was evidently not drawn from them.
     judged: int
     judge_rate: float
     sampled: int
@@ -62,6 +65,16 @@ class Report:
     read_twice: int
     disagreements: list[Reviewed]
     correction: Correction | None
+
+
+def with_shards(history: History, run: Run) -> list[Run]:
+    """The run and the other shards and attempts of its series in the same job, oldest first."""
+    measurements = history.measurements(history.job_of(run), run.suite)
+    for group in by_runs(m for m in measurements if run.only_variant in (None, m.series.variant)):
+        runs = runs_of(group, history)
+        if any(other.id == run.id for other in runs):
+            return [replace(other, only_variant=run.only_variant) for other in runs]
+    return [run]  # A later run has replaced it, so it is no part of its series any more.
 
 
 def reports(
@@ -140,27 +153,24 @@ def _direction(history: History, run_key: str, metric: str | None) -> Direction 
 def _correction(
     history: History, rows: list[Reviewed], runs: Sequence[Run] | None, by_model: bool
 ) -> Correction | None:
-    """Of the runs that were asked for, or else of the newest that have a random sample."""
+    """Of the runs that were asked for, or else of the newest series that has a random sample."""
     sample = [row for row in rows if row.random and row.verdict and row.tool_verdict]
     if not sample:
         return None
     newest = sample[0]
-    runs = runs or _sampled_shards(history, sample)
-    population = {(r.id, r.only_variant): r.name for r in runs if r.suite == newest.suite}
-    strata = []
-    for run_id, variant in population:
-        values = {"run": run_id, "variant": variant, "metric": newest.metric}
-        values |= {"by_model": by_model, "model": newest.judge_model}
-        statement = "verdicts_of_metric" if newest.metric else "verdicts"
-        for verdict, size in history.conn.execute(_SQL[statement], values):
-            read = [r.verdict for r in sample if (r.run_id, r.tool_verdict) == (run_id, verdict)]
-            strata.append(Stratum(verdict == "passed", size, len(read), read.count("passed")))
+    runs = runs or with_shards(history, required_run(history.conn, newest.run))
+    # One run can be named under two jobs, and counts once.
+    distinct = {(run.id, run.only_variant): run for run in runs if run.suite == newest.suite}
+    by_run = {run: _strata(history, run, sample, by_model) for run in distinct.values()}
+    by_run = {run: strata for run, strata in by_run.items() if strata}
+    drawn_from, strata = _as_drawn(by_run)
     estimate = agreement.corrected_rate(strata)
     if not estimate:
         return None
     judged = sum(stratum.size for stratum in strata)
     return Correction(
-        runs=list(population.values()),
+        runs=drawn_from,
+        unsampled=[run for run in by_run if run not in drawn_from],
         judged=judged,
         judge_rate=sum(stratum.size for stratum in strata if stratum.judge_passed) / judged,
         sampled=sum(stratum.sampled for stratum in strata),
@@ -168,11 +178,35 @@ def _correction(
     )
 
 
-def _sampled_shards(history: History, sample: list[Reviewed]) -> list[Run]:
-    """The newest run of the sample, and the other shards of its series that were sampled too."""
-    newest = required_run(history.conn, sample[0].run)
-    together = {newest.key}
-    for measurement in history.measurements(history.job_of(newest), newest.suite):
-        if newest.key in (keys := {run.key for run in measurement.runs}):
-            together |= keys
-    return [required_run(history.conn, key) for key in sorted(together & {r.run for r in sample})]
+def _strata(history: History, run: Run, sample: list[Reviewed], by_model: bool) -> list[Stratum]:
+    """The run's results that the judge passed, and those that it failed."""
+    newest = sample[0]
+    values = {"run": run.id, "variant": run.only_variant, "metric": newest.metric}
+    values |= {"by_model": by_model, "model": newest.judge_model}
+    statement = "verdicts_of_metric" if newest.metric else "verdicts"
+    own = [
+        row for row in sample if row.run_id == run.id and run.only_variant in (None, row.variant)
+    ]
+    strata = []
+    for verdict, size in history.conn.execute(_SQL[statement], values):
+        read = [row.verdict for row in own if row.tool_verdict == verdict]
+        strata.append(Stratum(verdict == "passed", size, len(read), read.count("passed")))
+    return strata
+
+
+def _as_drawn(by_run: dict[Run, list[Stratum]]) -> tuple[list[Run], list[Stratum]]:
+    """The runs that the sample speaks for, and the strata from which to estimate their rate.
+
+    One draw from all the runs makes them one population, even if it missed some. But a reviewer
+    may have sampled one shard, or another attempt may have arrived since. Then only the sampled
+    runs count, and if they too were sampled at different rates, each is estimated on its own.
+    """
+    counts = {
+        run: (sum(one.size for one in strata), sum(one.sampled for one in strata))
+        for run, strata in by_run.items()
+    }
+    sampled = [run for run, (_, read) in counts.items() if read]
+    for runs in (list(by_run), sampled) if sampled else ():
+        if agreement.is_evenly_drawn([counts[run] for run in runs]):
+            return runs, agreement.pooled(one for run in runs for one in by_run[run])
+    return sampled, [one for run in sampled for one in by_run[run]]

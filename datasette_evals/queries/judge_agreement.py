@@ -48,6 +48,6 @@ def _row(report: judges.Report) -> dict[str, Any]:
             "high": correction.estimate.high,
             "uncorrected": correction.judge_rate,
             "sampled": correction.sampled,
-            "sampled_run": ", ".join(correction.runs),
+            "sampled_run": ", ".join(run.name for run in correction.runs),
         }
     return row

@@ -37,11 +37,6 @@ def test_the_overview_counts_the_shards_reviews_together(site):
     assert texts(read(site, EVALS), "#suites .chip.review") == ["5 confirmed"]
 
 
-def test_the_review_queues_tell_shards_apart(site):
-    rows = texts(read(site, f"{EVALS}/review"), "#queues .lead")
-    assert len(set(rows)) == len(rows) == 2
-
-
 def test_an_outage_does_not_flatten_a_trend():
     rates = [(0.7, False), (0.05, True), (0.9, False)]
     chart = Chart("", [Point(n, rate, "", "", aside) for n, (rate, aside) in enumerate(rates)], 3)

@@ -96,10 +96,15 @@ def test_no_page_outgrows_200_kb(tmp_path):
         write_deepeval_run(runs, hour, cases, heavy[:100], hyperparameters=parameters)
     static = ROOT / "datasette_evals" / "web" / "static"
     assets = sum(path.stat().st_size for path in static.glob("pages*"))
-    shown_whole = ("/result?", "/review?")  # These pages show one result's text whole.
+    shown_whole = ("/result?",)  # This page shows all that is known of one result.
     visited = crawl(site_from(tmp_path, runs), *PAGES, follow_data=False, avoiding=shown_whole)
-    sizes = {url: len(response.content) for url, response, page in visited if page}
+    sizes = {}
+    for url, response, page in visited:
+        # A verdict is on the whole answer, so the review page must not shorten that.
+        under_review = page.select("#reviewing .column .text") if page else []
+        sizes[url] = len(response.content) - sum(len(str(text).encode()) for text in under_review)
     assert len(sizes) > 15
+    assert any("/review?" in url for url in sizes)
     assert {url: size for url, size in sizes.items() if size + assets > 200_000} == {}
 
 

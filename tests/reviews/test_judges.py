@@ -127,16 +127,6 @@ def test_only_a_random_sample_corrects_the_pass_rate(lenient, db):
     assert (later["reviewed"], later["corrected"]) == (picked["reviewed"], None)
 
 
-def test_the_corrected_rate_is_of_all_the_shards_that_were_sampled(tmp_path, db):
-    for shard, passes in enumerate((True, False)):
-        cases = [deepeval_case(f"c{n}", passes) for n in range(shard, 20, 2)]
-        write_deepeval_run(tmp_path / "runs", shard, cases)
-    imported(db, tmp_path / "runs", "--commit", "abc1234")
-    add(db, [("abc1234", f"c{n}", "Quality", n < 5, "", "ana") for n in range(20)], "--random")
-    (row,) = ask(db, "judge_agreement")
-    assert (row["uncorrected"], row["corrected"], row["sampled"]) == (0.5, 0.25, 20)
-
-
 def test_an_answer_that_recurs_counts_once(lenient):
     row = lenient(range(200))
     counts = [row[name] for name in ("both_pass", "both_fail", "missed_failures", "false_alarms")]

@@ -2,7 +2,8 @@
 -- :runs is a JSON list of pairs of a run's id and its only variant, or NULL for every run.
 -- Results that were themselves reviewed come first, and among those the newest.
 select
-  outcomes.result_id, runs.id, runs.key, runs.suite, outcomes.metric, max(scores.judge_model),
+  outcomes.result_id, runs.id, runs.key, runs.suite, coalesce(results.variant, ''),
+  outcomes.metric, max(scores.judge_model),
   -- A metric that judged several spans has no one score.
   iif(count(scores.id) = 1, max(scores.value), null), max(scores.threshold),
   outcomes.tool_verdict, outcomes.verdict, outcomes.passes, outcomes.fails, outcomes.random,

@@ -20,11 +20,16 @@ def _judges(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     check_suite(conn, suite)
     history = current_history(conn)
     runs = latest_runs(history, run, suite) if run else None
+    whole_series = judges.with_shards(history, runs[0]) if runs and not runs[1:] else runs
+    if visit.choice("shards", ("all",)):
+        runs = whole_series
     reports = visit.pager(_REPORTS).of(judges.reports(history, runs, suite, by_judge_model=True))
     shown = [row for report in reports.items for row in report.disagreements[:_DISAGREEMENTS]]
     reviews = ShownReviews(conn)
     return {
         "runs": runs,
+        "whole_series": whole_series,
+        "run_names": ",".join(one.name for one in runs) if runs and visit.get("shards") else run,
         "suites": suites(conn),
         "reports": reports,
         "most_disagreements": _DISAGREEMENTS,
@@ -40,4 +45,4 @@ def _judges(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     }
 
 
-PAGE = Page("judges", _judges, ("run", "suite", "page"))
+PAGE = Page("judges", _judges, ("run", "shards", "suite", "page"))

@@ -1,52 +1,55 @@
-"""Reviewing: a run's results one at a time, or without a run, the queues to choose from.
-
-A queue is any list that the run's page can show, or the whole run in a random order.
-"""
+"""Reviewing: a queue's results one at a time, or without a run, the queues to choose from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from ... import links
+from ...analysis.baseline import by_runs, runs_of
 from ...analysis.runs import Run
-from ...analysis.selection import latest_runs
+from ...analysis.selection import latest_measurements
 from ...analysis.snapshot import current_history
-from ...digests import digest
 from ...reviews import FILE_NAME, spreadsheet
 from ...reviews.form import LONGEST_NOTE
 from ...sqlfiles import statements
 from ...store.answers import answers
-from . import filters, listing
+from . import filters, listing, queues
 from .display import parsed
+from .queues import QueuedResult
 from .rows import grouped, rows
 from .visit import Page, PageVisit, Problem, run_or_problem
 
 _SQL = statements(__file__, "sql/review.sql")
 _RESULT_SQL = statements(__file__, "sql/result.sql")
 _RUNS, _RECENT = 30, 20
+_SCORES_OF_METRIC = 5
+# The judge's reasons share this many characters. The result's own page has them in full.
+_ALL_REASONS, _SHORTEST_REASON = 16_000, 100
 _END = "end"
 _FILE = {"name": FILE_NAME, "columns": spreadsheet.COLUMNS, "guard": spreadsheet.NEEDS_GUARD}
 
 
-class Item(NamedTuple):
-    result_id: int
-    place: str  # As `links.review_place` writes it.
-    is_reviewed: bool
-    is_sampled: bool
-    is_judged: bool
+class Offered(NamedTuple):
+    """A row in the list of queues: one run, or a series' shards and attempts."""
+
+    runs: list[Run]
+    failures: int
 
 
 def _review(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     if not visit.get("run"):
+        listed = visit.pager(_RUNS).of(_newest_series(conn, visit.get("suite")))
         return {
             "file": _FILE,
-            "runs": visit.pager(_RUNS).of(_newest_runs(conn, visit.get("suite"))),
+            "listed": listed,
+            "offered": [_offered(conn, visit, runs) for runs in listed.items],
             "recent": rows(conn, _SQL["recent"], {"limit": _RECENT}),
         }
     run = run_or_problem(conn, visit.required("run"))
     is_random = bool(visit.get("queue"))
-    everything = items_of(conn, run)
-    queue = queue_of(conn, visit, run, everything)
+    runs = queues.covered_runs(conn, visit, run)
+    everything = queues.all_results(conn, visit, runs)
+    queue = queues.queued(conn, visit, runs, everything)
     waiting = [item for item in queue if not (item.is_sampled if is_random else item.is_reviewed)]
     # A list of reviewed results is for reading them again, so it skips none.
     is_rereading = visit.get("review") not in (None, "unreviewed")
@@ -55,7 +58,8 @@ def _review(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     position = queue.index(item) + 1 if item in queue else 0
     return {
         "file": _FILE,
-        "run": run,
+        "run": next(one for one in runs if one.key == item.run_key) if item else run,
+        "runs": runs,
         "queue": here,
         "list_settings": {n: v for n, v in here.settings.items() if n in listing.PARAMETERS},
         "is_random": is_random,
@@ -71,40 +75,31 @@ def _review(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     }
 
 
-def _newest_runs(conn: Connection, suite: str | None) -> list[Run]:
+def _newest_series(conn: Connection, suite: str | None) -> list[list[Run]]:
     """The newest job's, which may be a pull request's, and then each suite's on the main line."""
     history = current_history(conn)
-    on_main = latest_runs(history, None, suite)
     job = history.newest_job(suite)
-    newest = [run for run in job.runs if suite in (None, run.suite)] if job else []
-    return list({run.id: run for run in newest + on_main}.values())
+    newest = history.measurements(job, suite) if job else []
+    groups = [*by_runs(newest), *by_runs(latest_measurements(history, None, suite))]
+    found = (list(runs_of(group, history)) for group in groups)
+    return list({tuple(run.id for run in runs): runs for runs in found}.values())
 
 
-def items_of(conn: Connection, run: Run) -> dict[int, Item]:
-    return {
-        result_id: Item(result_id, links.review_place(case_key, variant, repeat), *state)
-        for result_id, case_key, variant, repeat, *state in conn.execute(_SQL["items"], [run.id])
-    }
-
-
-def queue_of(conn: Connection, visit: PageVisit, run: Run, items: dict[int, Item]) -> list[Item]:
-    if not visit.choice("queue", ("random",)):
-        return [items[place.result_id] for place in listing.Listing(conn, visit, run).results]
-    if any(map(visit.get, filters.ON_RESULTS)):
-        advice = "A random sample is drawn from the whole run. Take the filters off."
-        raise Problem(400, "That address has a mistake", advice)
-    # The same order for everyone, so that any stretch from its start is a random sample.
-    judged = [item for item in items.values() if item.is_judged]
-    return sorted(judged, key=lambda item: digest(run.key, item.place))
+def _offered(conn: Connection, visit: PageVisit, runs: list[Run]) -> Offered:
+    if not (runs[1:] and any(run.errored for run in runs)):
+        return Offered(runs, sum(run.failed + run.errored for run in runs))
+    failing = replace(visit, arguments={"status": filters.FAILING})
+    results = queues.all_results(conn, failing, runs)
+    return Offered(runs, len(queues.queued(conn, failing, runs, results)))
 
 
 def _chosen(
     visit: PageVisit,
     run: Run,
-    everything: dict[int, Item],
-    queue: Sequence[Item],
-    waiting: Sequence[Item],
-) -> Item | None:
+    everything: dict[int, QueuedResult],
+    queue: Sequence[QueuedResult],
+    waiting: Sequence[QueuedResult],
+) -> QueuedResult | None:
     """`at` names a result. `from` asks for the first that waits, from that one on."""
     if place := visit.get("at"):
         if found := next((item for item in everything.values() if item.place == place), None):
@@ -118,7 +113,7 @@ def _chosen(
     return next((item for item in waiting if item in ahead), None)
 
 
-def _subject(conn: Connection, item: Item) -> dict[str, Any]:
+def _subject(conn: Connection, item: QueuedResult) -> dict[str, Any]:
     (answer,) = answers(conn, [item.result_id])
     parts = {
         name: rows(conn, _RESULT_SQL[name], {"result": item.result_id})
@@ -127,6 +122,7 @@ def _subject(conn: Connection, item: Item) -> dict[str, Any]:
     (result,) = parts["result"]
     calls_in_turns = [call for turn in parts["turns"] for call in parsed(turn.tool_calls)]
     scores = grouped(parts["scores"], "metric")
+    shown_scores = sum(len(of_metric[:_SCORES_OF_METRIC]) for of_metric in scores.values())
     return {
         "item": item,
         "answer": answer,
@@ -139,11 +135,9 @@ def _subject(conn: Connection, item: Item) -> dict[str, Any]:
         "metrics": [] if answer.only_metric else [metric for metric in answer.verdicts if metric],
         "scores": {**scores, None: scores.get(answer.only_metric, [])},
         "longest_note": LONGEST_NOTE,
+        "most_scores": _SCORES_OF_METRIC,
+        "longest_reason": max(_SHORTEST_REASON, _ALL_REASONS // max(1, shown_scores)),
     }
 
 
-PAGE = Page(
-    "review",
-    _review,
-    ("run", "suite", "page", "queue", "at", "from", "judge", *listing.PARAMETERS),
-)
+PAGE = Page("review", _review, ("suite", "page", "at", "from", "judge", *queues.PARAMETERS))

@@ -1,4 +1,4 @@
--- name: items
+-- name: results
 select
   results.id, cases.key, results.variant, results.repeat,
   exists (select 1 from _review_outcomes where result_id = results.id),
