@@ -51,6 +51,7 @@ UNRELATED = {
     "mean_scores.csv": b"metric,score\nfaithfulness,0.5\nrecall,0.7\n",
     "films.csv": b"id,title,director,length\n1,Up,a,96\n2,Heat,b,170\n",
     "goldens.jsonl": b'{"question": "Why?", "expected": "So", "hops": 2, "tier": 3}\n' * 2,
+    "totals.csv": b"path,passed,failed,skipped\na.json,3,1,0\nb.json,2,0,1\n",
     "points.csv": b"id,x,y\n1,0.5,0.2\n2,0.9,0.1\n",
     "source.zip": zipped({"package.json": '{"name": "app"}', "goldens.csv": "input\nHi\n"}),
     "README.md": b"# Evals\n\n| input | output |\n| --- | --- |\n| a | b |\n",

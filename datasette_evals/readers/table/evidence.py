@@ -139,6 +139,8 @@ def _are_totals(roles: Roles, name: str) -> bool:
         for header in roles.grid.columns
         if header != name
     )
+    numbers = {leaf(h) for h, column in roles.grid.columns.items() if kind(column) == "number"}
+    has_sizes = has_sizes or ({"passed", "failed"} <= numbers and not has_ids)
     return has_sizes or not no_cases.isdisjoint(words(name)) or 2 * of_totals > len(labels)
 
 
