@@ -15,6 +15,8 @@ JsonObject: TypeAlias = dict[str, Any]
 Status: TypeAlias = Literal["passed", "failed", "errored", "skipped", "unscored"]
 
 STATUSES: tuple[Status, ...] = ("passed", "failed", "errored", "skipped", "unscored")
+# What a pass rate is out of. SQL files name it as {judged} and {is_judged}.
+JUDGED: tuple[Status, ...] = ("passed", "failed", "errored")
 _RESULTS_A_PART = 128
 
 

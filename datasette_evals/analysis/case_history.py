@@ -59,7 +59,7 @@ class CaseSightings:
 
 
 def holds(measurement: Measurement, run: Run) -> bool:
-    is_variant = run.only_variant in (None, measurement.series.variant)
+    is_variant = run.stands_for(measurement.series.variant)
     place = run.id, run.job_key
     return is_variant and any((own.id, own.job_key) == place for own in measurement.runs)
 

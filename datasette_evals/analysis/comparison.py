@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
+from ..model import JUDGED
 from ..policy import Policy
 from . import differences
 from .baseline import RunPair, SeriesPair, with_bases
@@ -31,7 +32,7 @@ from .metrics import (
     metric_changes,
     usage_changes,
 )
-from .pairing import GROUPS, JUDGED, Group, Pair, PairKey, group_of, pair_cases
+from .pairing import GROUPS, Group, Pair, PairKey, group_of, pair_cases
 from .records import CaseRecord, Votes, case_votes
 from .series import Measurement, Series
 from .statistics import ALPHA, Rate, mcnemar, pass_rate

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from ..model import STATUSES
+from ..model import JUDGED, STATUSES
 from .runs import CaseIdentity
 
 Group: TypeAlias = Literal[
@@ -15,7 +15,6 @@ GROUPS: tuple[Group, ...] = (
     "regressed", "fixed", "still_failing", "still_passing", "no_verdict", "added", "removed",
 )  # fmt: skip
 PairKey: TypeAlias = tuple[int, CaseIdentity]
-JUDGED = ("passed", "failed", "errored")
 VERDICTS = ("passed", "failed")
 ANSWERED = ("passed", "failed", "unscored")  # The statuses that say something about quality.
 ALONE = {status: (status,) for status in STATUSES}  # Made once, as most cases have no repeats.

@@ -56,6 +56,9 @@ class Run:
         in_job = f"{self.key}@{self.job_key}" if self.job_key else self.key
         return in_job if self.only_variant is None else f"{in_job}:{self.only_variant}"
 
+    def stands_for(self, variant: str) -> bool:
+        return self.only_variant in (None, variant)
+
     def describe(self) -> str:
         """One line by which a person can tell the run from others."""
         label = self.label if self.label != self.suite else None

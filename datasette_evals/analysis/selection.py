@@ -161,9 +161,7 @@ def _holding(history: History, runs: Sequence[Run]) -> list[Measurement]:
             if any((other.id, other.job_key) == (run.id, run.job_key) for other in one.runs)
         ]
         found |= dict.fromkeys(
-            one
-            for one in own or _alone(history, run)
-            if run.only_variant in (None, one.series.variant)
+            one for one in own or _alone(history, run) if run.stands_for(one.series.variant)
         )
     return list(found)
 
@@ -242,7 +240,7 @@ def _no_base(name: Named) -> str:
 
 def _each_alone(history: History, runs: Sequence[Run]) -> list[Measurement]:
     alone = ((run, one) for run in runs for one in _alone(history, run))
-    return [one for run, one in alone if run.only_variant in (None, one.series.variant)]
+    return [one for run, one in alone if run.stands_for(one.series.variant)]
 
 
 def _base_runs(selection: Selection, name: Named, typed: str, suite: str) -> list[Run]:

@@ -4,6 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
+
+from ..model import JUDGED
 
 ALPHA = 0.05
 _Z = 1.959963984540054  # The normal quantile at 1 - ALPHA / 2.
@@ -34,6 +37,11 @@ def pass_rate(passed: int, judged: int) -> Rate:
     if not judged:
         return Rate(0, 0, None, None, None)
     return Rate(passed, judged, passed / judged, *wilson_bounds(passed, judged))
+
+
+def rate_of(totals: Any) -> Rate:
+    """Of a run, or of anything else that has a count for each status."""
+    return pass_rate(totals.passed, sum(getattr(totals, status) for status in JUDGED))
 
 
 def wilson_bounds(passed: int, judged: int, spread: float = 1) -> tuple[float, float]:

@@ -6,12 +6,12 @@ select * from ({flat}) limit 0;
 
 -- name: rows_of_run
 select {columns} from ({flat}) as flat
-where run_id = :run and (:variant is null or coalesce(variant, '') = :variant) {among}
+where run_id = :run and {is_variant(variant, :variant)} {among}
 order by id;
 
 -- name: chosen_results
 select id from results
-where run_id = :run and (:variant is null or coalesce(variant, '') = :variant) and {condition}
+where run_id = :run and {is_variant(variant, :variant)} and {condition}
 order by id;
 
 -- name: has_status

@@ -5,7 +5,7 @@ cross join results indexed by results_case on results.case_id = cases.id
 cross join json_each(:runs) as chosen
 where (cases.key = :case or cases.name = :case)
   and results.run_id = json_extract(chosen.value, '$[0]')
-  and coalesce(json_extract(chosen.value, '$[1]') = coalesce(results.variant, ''), true);
+  and {is_variant(results.variant, json_extract(chosen.value, '$[1]'))};
 
 -- name: case_keys
 select cases.key

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from ..digests import ContentDigest
-from ..model import STATUSES, Result, Run, in_parts
+from ..model import JUDGED, STATUSES, Result, Run, in_parts
 from ..privacy import publishable_name
 from ..sqlfiles import file_uri, statements
 from . import format, keys, run_jobs
@@ -179,7 +179,7 @@ def _run_row(run: Run, origin: Origin, key: str, params: Any, rows: RunRows) -> 
     last = f"~{origin.place:08}" if origin.undated and origin.place else key
     moment = origin.started_at.astimezone(timezone.utc).replace(tzinfo=None)
     statuses = Counter(rows.results.get("status", ()))
-    judged = statuses["passed"] + statuses["failed"] + statuses["errored"]
+    judged = sum(statuses[status] for status in JUDGED)
     return {
         "key": key,
         "suite": publishable_name(run.suite or run.tool),

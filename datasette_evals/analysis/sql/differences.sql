@@ -1,7 +1,7 @@
 -- name: setup
 select (
   select json_group_array(distinct model) from run_variants
-  where run_id = :run and (:variant is null or coalesce(variant, '') = :variant)
+  where run_id = :run and {is_variant(variant, :variant)}
 ), prompts
 from runs
 where id = :run;

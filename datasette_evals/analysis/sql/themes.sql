@@ -6,7 +6,7 @@ from json_each(:parts) as part
 cross join _themed on _themed.run_id = json_extract(part.value, '$[0]')
 cross join results on results.id = _themed.result_id
 where status in ('failed', 'errored')
-  and coalesce(json_extract(part.value, '$[1]') = coalesce(variant, ''), true)
+  and {is_variant(variant, json_extract(part.value, '$[1]'))}
 order by place nulls last, case_key, variant, repeat, score_id;
 
 -- name: answered_in_another_attempt
@@ -14,7 +14,7 @@ select errored.id
 from json_each(:parts) as part
 cross join results as errored on errored.run_id = json_extract(part.value, '$[0]')
 where errored.status = 'errored'
-  and coalesce(json_extract(part.value, '$[1]') = coalesce(errored.variant, ''), true)
+  and {is_variant(errored.variant, json_extract(part.value, '$[1]'))}
   and exists (
     select 1
     from json_each(:parts) as attempt
@@ -33,14 +33,14 @@ cross join _patterns as pattern on pattern.key = failure.pattern
 cross join results on results.id = failure.result_id
 where coalesce(pattern.theme, pattern.key) in (select value from json_each(:themes))
   and status in ('failed', 'errored')
-  and coalesce(json_extract(part.value, '$[1]') = coalesce(variant, ''), true)
+  and {is_variant(variant, json_extract(part.value, '$[1]'))}
 group by 1;
 
 -- name: totals
-select total(passed + failed + errored), total(failed + errored)
+select total({judged}), total(failed + errored)
 from json_each(:parts) as part
 cross join run_variants on run_id = json_extract(part.value, '$[0]')
-where coalesce(json_extract(part.value, '$[1]') = coalesce(variant, ''), true);
+where {is_variant(variant, json_extract(part.value, '$[1]'))};
 
 -- name: has_theme
 (results.status in ('failed', 'errored') and iif(

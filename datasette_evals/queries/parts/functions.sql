@@ -5,4 +5,4 @@ select key, input_key from cases where id in (
 );
 
 -- name: of_variant
-coalesce(:variant = coalesce(results.variant, ''), true);
+{is_variant(results.variant, :variant)};

@@ -1,7 +1,7 @@
 -- What several queries share. In a query, a name in braces stands for one of these.
 
 -- name: pass_rate
-round(1.0 * sum(passed) / sum(passed + failed + errored), 4) as pass_rate;
+round(1.0 * sum(passed) / sum({judged}), 4) as pass_rate;
 
 -- name: counts
 sum(total) as total, sum(passed) as passed, sum(failed) as failed, sum(errored) as errored;
@@ -24,7 +24,7 @@ left join runs as base_run on base_run.id = base.run_id
 cross join cases on cases.id = coalesce(head.case_id, base.case_id);
 
 -- name: of_variant
-coalesce((select json_extract(evals_variant(:run, :suite), '$')) = coalesce(variant, ''), true);
+{is_variant(variant, (select json_extract(evals_variant(:run, :suite), '$')))};
 
 -- name: point
 json_extract(value, '$.series') as series, json_extract(value, '$.suite') as suite,

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...sqlfiles import identifier, statements
+from ...sqlfiles import identifier, statements, with_shared_rules
 from ...store import format
 
 SQL = statements(__file__, "rows.sql")
 
-_BY_STATUS = ("status = 'passed'", "status in ('passed', 'failed', 'errored')")
+_BY_STATUS = ("status = 'passed'", with_shared_rules("{is_judged}"))
 _BY_VERDICT = ("passed is 1", "passed is not null")
-_BY_TOTALS = ("passed", "passed + failed + errored")
+_BY_TOTALS = ("passed", with_shared_rules("{judged}"))
 # How many of what a row stands for passed, and how many had a verdict.
 _OUTCOMES = {
     **dict.fromkeys(["results", "flat_results"], _BY_STATUS),
@@ -54,13 +54,11 @@ class Rows:
         passed, judged = _OUTCOMES.get(self.table, ("0", "0"))
         return SQL["scan"].format(
             column=identifier(column),
-            passed=passed,
-            judged=judged,
+            n_passed=passed,
+            n_judged=judged,
             table=self.table,
             where=self.where,
-            order=SQL["last_first"].format(key=self.key)
-            if most and self.cheap_end == "last"
-            else "",
+            order=f"order by {self.key} desc" if most and self.cheap_end == "last" else "",
             limit=most or -1,  # A limit also has SQLite work out `value` once a row.
         )
 

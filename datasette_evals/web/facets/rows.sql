@@ -3,11 +3,8 @@
 -- large table's columns, with the same names and affinities.
 
 -- name: scan
-select {column} as value, 1 as n, {passed} as n_passed, {judged} as n_judged
+select {column} as value, 1 as n, {n_passed} as n_passed, {n_judged} as n_judged
 from {table} {where} {order} limit {limit};
-
--- name: last_first
-order by {key} desc;
 
 -- name: summary
 select {column} as value, n, n_passed, n_judged from ({summary}) as {table} {where};
@@ -43,13 +40,13 @@ where n;
 
 -- name: by_directory
 select run_id, name as directory, total as n, passed as n_passed,
-  passed + failed + errored as n_judged
+  {judged} as n_judged
 from run_groups
 where kind = 'directory';
 
 -- name: by_tag
 select run_id, json_array(name) as tags, total as n, passed as n_passed,
-  passed + failed + errored as n_judged
+  {judged} as n_judged
 from run_groups
 where kind = 'tag';
 

@@ -37,6 +37,17 @@ ON_RESULTS = (
 )
 FAILING = "failing"  # Failed or errored.
 
+_COMPARISONS = {
+    "suite": "runs.suite =",
+    "branch": "runs.git_branch =",
+    "from": "runs.started_at >=",
+    "to": "runs.started_at <",
+    "run": "runs.key =",
+    "variant": "{table}.variant =",
+    "provider": "{table}.provider =",
+    "status": "results.status =",
+    "directory": "cases.directory =",
+}
 _FLAT_NAMES = {"branch": "git_branch", "from": "started_at__gte", "tag": "tags__arraycontains"}
 _FLAT_REVIEW_TESTS = {"reviewed": "review__notnull", "unreviewed": "review__isnull"}
 
@@ -54,7 +65,8 @@ class Filter:
 
     def add(self, name: str, value: str | None, **flat: str) -> None:
         if value is not None:
-            self.conditions.append(_SQL[name].format(table=self.table))
+            condition = _SQL.get(name) or f"{_COMPARISONS[name]} :{name}"
+            self.conditions.append(condition.format(table=self.table))
             self.values[name] = value
             self.flat |= flat or {_FLAT_NAMES.get(name, name): value}
 
@@ -138,8 +150,8 @@ def _add_metadata(conn: Connection, found: Filter, label: str, value: str | None
     keys = [key for key in json_keys(conn) if key.scope == "meta" and key.label == label]
     if not keys:
         raise Problem(400, "No such metadata", f"No case or result has the key {label!r}.")
-    test = _SQL["has_key" if value is None else "key_equals"]
-    tests = [test.format(key=key.sql(*DOCUMENTS["meta"])) for key in keys]
+    test = "is not null" if value is None else "= :value"
+    tests = [f"{key.sql(*DOCUMENTS['meta'])} {test}" for key in keys]
     found.conditions.append(f"({' or '.join(tests)})")
     found.values["value"] = value
     column = keys[0].column

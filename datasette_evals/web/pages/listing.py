@@ -15,6 +15,7 @@ from .visit import PageVisit
 
 _SQL = statements(__file__, "sql/listing.sql")
 _ROWS, _CELLS, _MOST_COLUMNS = 50, 100, 20
+_AMOUNTS = {"cost": "cost_usd", "latency": "latency_s"}
 
 BY_SCORE = "score:"  # Then a metric's name.
 PARAMETERS = (*filters.ON_RESULTS, "sort", "group", "view", "job")
@@ -56,12 +57,12 @@ class Listing:
 
     def _results(self) -> list[Place]:
         directions = {BY_SCORE + metric.metric: metric.lower_is_better for metric in self.metrics}
-        sort = self.visit.choice("sort", ("cost", "latency", *directions))
+        sort = self.visit.choice("sort", (*_AMOUNTS, *directions))
         name, _, metric = (sort or "status").partition(":")
         sql = _SQL["results"].format(
             condition=self.only.sql,
             directory="cases.directory" if self.visit.choice("group", ("directory",)) else "null",
-            order=_SQL[f"by_{name}"],
+            order=f"results.{_AMOUNTS[name]} desc" if name in _AMOUNTS else _SQL[f"by_{name}"],
         )
         sign = -1 if directions.get(sort) else 1
         values = {"id": self.run.id, "sorted_metric": metric, "sign": sign}

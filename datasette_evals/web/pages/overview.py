@@ -13,7 +13,7 @@ from ...analysis.lines import Line, Strand, lines, open_branches
 from ...analysis.naming import named
 from ...analysis.runs import Run, run_ids
 from ...analysis.snapshot import Snapshot, current_history
-from ...analysis.statistics import pass_rate
+from ...analysis.statistics import pass_rate, rate_of
 from ...sqlfiles import statements
 from . import filters
 from .display import series_name
@@ -66,7 +66,7 @@ class _Overview:
         """Newest first, each with the totals of the variants that the filters leave."""
         found = self._rows("runs", limit=limit, offset=offset)
         for run in found:
-            run.rate = pass_rate(run.passed, run.passed + run.failed + run.errored)
+            run.rate = rate_of(run)
         return found
 
     def lines(self, suites: Sequence[Row]) -> list[Line]:

@@ -13,7 +13,7 @@ from ...analysis.pairing import Folded, Pair
 from ...analysis.runs import Run
 from ...analysis.selection import with_baseline
 from ...analysis.snapshot import current_history
-from ...analysis.statistics import pass_rate
+from ...analysis.statistics import rate_of
 from ...sqlfiles import statements
 from . import filters, themes
 from .listing import BY_SCORE, CASE_ON_VARIANT, PARAMETERS, Listing, Place
@@ -59,7 +59,7 @@ def _run(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     return {
         "run": run,
         "facts": facts,
-        "rate": pass_rate(run.passed, run.passed + run.failed + run.errored),
+        "rate": rate_of(run),
         "comparison": comparison,
         "visit": visit,
         "job": job,

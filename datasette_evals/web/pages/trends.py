@@ -10,7 +10,7 @@ from ...analysis.lines import counted_runs
 from ...analysis.metric_setups import metric_setups
 from ...analysis.runs import Run
 from ...analysis.series import Measurement
-from ...analysis.statistics import pass_rate
+from ...analysis.statistics import rate_of
 from ...sqlfiles import statements
 from ...text import counted, dollars, percent, seconds
 from .charts import Chart, Point
@@ -36,7 +36,7 @@ class Trend:
         for total in self.totals:
             one = total.measurement = self._measurements[total.place]
             total.run = max(self._runs[total.place][::-1], key=lambda run: run.failed + run.errored)
-            total.rate = pass_rate(total.passed, total.passed + total.failed + total.errored)
+            total.rate = rate_of(total)
             total.is_partial = bool(unfinished_runs(history, one))
             total.is_aside = total.is_partial or one.is_outage
         self._by_place = {total.place: total for total in self.totals}

@@ -1,28 +1,4 @@
--- Conditions, each named after the parameter that it takes; then the values to offer for each.
-
--- name: suite
-runs.suite = :suite;
-
--- name: branch
-runs.git_branch = :branch;
-
--- name: from
-runs.started_at >= :from;
-
--- name: to
-runs.started_at < :to;
-
--- name: run
-runs.key = :run;
-
--- name: variant
-{table}.variant = :variant;
-
--- name: provider
-{table}.provider = :provider;
-
--- name: status
-results.status = :status;
+-- The longer conditions, each named after its parameter; then the values to offer for each filter.
 
 -- name: failing
 results.status in ('failed', 'errored');
@@ -41,15 +17,6 @@ not exists (select 1 from _review_outcomes where result_id = results.id);
 
 -- name: tag
 :tag in (select value from json_each(cases.tags));
-
--- name: directory
-cases.directory = :directory;
-
--- name: has_key
-{key} is not null;
-
--- name: key_equals
-{key} = :value;
 
 -- name: suite_choices
 select distinct suite from runs;

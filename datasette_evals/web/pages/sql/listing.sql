@@ -18,12 +18,6 @@ select status, count(*) from results where run_id = :id group by 1;
 -- name: by_status
 results.status not in ('failed', 'errored'), results.status = 'passed';
 
--- name: by_cost
-results.cost_usd desc;
-
--- name: by_latency
-results.latency_s desc;
-
 -- name: by_score
 (
   select min(value * :sign) from scores where result_id = results.id and metric = :sorted_metric

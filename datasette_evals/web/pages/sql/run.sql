@@ -3,7 +3,7 @@ select * from runs where id = :run;
 
 -- name: variants
 select
-  coalesce(variant, '') as name, sum(passed) as passed, sum(passed + failed + errored) as judged,
+  coalesce(variant, '') as name, sum(passed) as passed, sum({judged}) as judged,
   sum(cost_usd) as cost_usd, sum(latency_s * timed) / sum(timed) as latency_s
 from run_variants
 where run_id = :run
@@ -17,10 +17,10 @@ where result_id in (select value from json_each(:ids)) and metric = :metric and 
 group by result_id;
 
 -- name: groups
-select kind, name, passed, passed + failed + errored as judged
+select kind, name, passed, {judged} as judged
 from run_groups
 where run_id = :run
-order by 1.0 * passed / (passed + failed + errored) nulls last, kind, name;
+order by 1.0 * passed / {judged} nulls last, kind, name;
 
 -- name: failures_of_theme
 select
