@@ -33,16 +33,16 @@ class CaseRecord:
         """Whether it passed, newest first. Jobs in which it has no verdict are left out."""
         return [status == "passed" for status in self.statuses if status in ("passed", "failed")]
 
-    @property
+    @cached_property
     def flips(self) -> int:
         return sum(later != earlier for later, earlier in pairwise(self.verdicts))
 
-    @property
+    @cached_property
     def splits(self) -> int:
         """In how many jobs its repeats disagreed."""
         return sum("passed" in own and "failed" in own for own in self.votes)
 
-    @property
+    @cached_property
     def is_flaky(self) -> bool:
         return self.flips >= FLAKY_FLIPS or self.splits > 0
 
@@ -51,7 +51,7 @@ class CaseRecord:
         """For how many jobs it has had its latest verdict."""
         return len(list(takewhile(lambda passed: passed == self.verdicts[0], self.verdicts)))
 
-    @property
+    @cached_property
     def failure_share(self) -> float:
         passes, failures = (sum(own.count(s) for own in self.votes) for s in ("passed", "failed"))
         return failures / (passes + failures) if failures else 0.0

@@ -35,6 +35,11 @@ def register(conn: sqlite3.Connection) -> None:
         conn.create_function(name, -1, partial(_as_json, function, conn))
 
 
+def keeps_its_answer(sql: str) -> bool:
+    """Whether running it a second time is much quicker than the first."""
+    return any(f"{name}(" in sql for name in _OF_WHOLE_RUNS)
+
+
 def check_parameters(conn: sqlite3.Connection, parameters: Mapping[str, str]) -> None:
     """Raises `WrongUsage` with a helpful message, which an error inside SQLite would lose."""
     given = {name: value for name, value in parameters.items() if value}
@@ -147,23 +152,36 @@ def _label(conn: sqlite3.Connection, value: Any, *neighbours: Any) -> str:
     return name_among(str(value), [str(other) for other in neighbours if other], _LABEL_LENGTH)
 
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "evals_runs": _runs,
-    "evals_history": _history,
+def _kept(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a function that reads whole runs, and whose page, JSON and CSV ask the same."""
+
+    def answer(conn: sqlite3.Connection, *arguments: Any) -> Any:
+        recent = current_history(conn).recent
+        return recent.get((function, arguments), 0, lambda: function(conn, *arguments))
+
+    return answer
+
+
+_OF_WHOLE_RUNS: dict[str, Callable[..., Any]] = {
     "evals_changes": changing.changes,
     "evals_score_changes": changing.score_changes,
+    "evals_repeated_failures": over_time.repeated_failures,
+    "evals_flaky": over_time.flaky,
+    "evals_leaderboard": choosing.leaderboard,
+    "evals_case_health": choosing.case_health,
+}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: _kept(function) for name, function in _OF_WHOLE_RUNS.items()},
+    "evals_runs": _runs,
+    "evals_history": _history,
     "evals_series": _series,
     "evals_variant": _variant,
     "evals_trend": over_time.trend,
     "evals_case_history": over_time.case_history,
-    "evals_repeated_failures": over_time.repeated_failures,
     "evals_share": _share,
-    "evals_flaky": over_time.flaky,
     "evals_themes": _themes,
     "evals_disagreements": disagreements,
     "evals_judges": judge_rows,
-    "evals_leaderboard": choosing.leaderboard,
-    "evals_case_health": choosing.case_health,
     "evals_label": _label,
     "evals_search": _search,
     "evals_parameters": _parameters,

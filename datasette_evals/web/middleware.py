@@ -12,8 +12,9 @@ from datasette import hookimpl
 from datasette.utils import tilde_decode
 
 from ..queries import canned_queries
+from ..queries.functions import keeps_its_answer
 from ..store import views
-from . import canned, compat, csv_responses, key_filters, metadata, stand_ins
+from . import canned, compat, csv_responses, key_filters, metadata, slow_queries, stand_ins
 from .asgi import App, Message, Send, refuse
 from .asked_query import asked_query, query_behind_view
 from .databases import contents, is_our_table
@@ -81,7 +82,11 @@ async def _prepare(visit: Visit, app: App, scope: Message, send: Send) -> tuple[
     if visit.name in found.kinds or (address["rest"] and not visit.is_free_sql):
         return await _for_table(visit, app, scope, send, format)
     query, send = await _for_query(visit, scope["query_string"], send, format)
-    return {**scope, "query_string": query}, send
+    scope = {**scope, "query_string": query}
+    may_be_slow = visit.is_our_query and keeps_its_answer(canned_queries()[str(visit.name)].sql)
+    if may_be_slow and not visit.problem and format != "csv":
+        send = slow_queries.trying_again(send, visit, partial(app, scope, None, send))
+    return scope, send
 
 
 async def _for_table(

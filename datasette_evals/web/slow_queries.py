@@ -1,0 +1,44 @@
+"""Gives a second try to a canned query of ours that ran into Datasette's time limit.
+
+Comparing very large runs takes longer than the limit, and the compare page has none. So the query
+is run once with a download's limit. Our SQL functions keep their answers, and Datasette is asked
+again.
+"""
+
+from collections.abc import Awaitable, Callable
+from sqlite3 import Cursor
+
+from ..errors import WrongUsage
+from .asgi import Message, Send
+from .asked_query import asked_query
+from .visit import Visit
+
+
+def trying_again(send: Send, visit: Visit, ask_again: Callable[[], Awaitable[None]]) -> Send:
+    """A 400, unlike a 403, shows that Datasette lets the visitor run the query."""
+    held: list[Message] = []
+
+    async def hold_refusal(message: Message) -> None:
+        if not held and message.get("status") != 400:
+            await send(message)
+            return
+        held.append(message)
+        if "headers" in message or message.get("more_body"):
+            return
+        if await _runs_given_time(visit):
+            await ask_again()
+        else:
+            for part in held:
+                await send(part)
+
+    return hold_refusal
+
+
+async def _runs_given_time(visit: Visit) -> bool:
+    if not (query := await asked_query(visit)):
+        return False
+    try:
+        await query.run(Cursor.fetchone, is_download=True)
+    except WrongUsage:
+        return False
+    return True
