@@ -80,13 +80,13 @@ class Stratum:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class RateEstimate:
     value: float
     low: float
     high: float
 
 
-def corrected_rate(strata: Sequence[Stratum]) -> Estimate | None:
+def corrected_rate(strata: Sequence[Stratum]) -> RateEstimate | None:
     """The share that reviewers would pass, with a 95% interval. None with nothing sampled.
 
     The rate is estimated apart among the judge's passes and among its fails, whose sizes are
@@ -100,7 +100,7 @@ def corrected_rate(strata: Sequence[Stratum]) -> Estimate | None:
     value = math.fsum(weight * rate.value for weight, rate in parts)
     below = math.hypot(*[weight * (rate.value - rate.low) for weight, rate in parts])
     above = math.hypot(*[weight * (rate.high - rate.value) for weight, rate in parts])
-    return Estimate(value, max(0.0, value - below), min(1.0, value + above))
+    return RateEstimate(value, max(0.0, value - below), min(1.0, value + above))
 
 
 def pooled(strata: Iterable[Stratum]) -> list[Stratum]:
@@ -127,17 +127,17 @@ def is_evenly_drawn(counts: Sequence[tuple[int, int]]) -> bool:
     return cube_root <= 1 - variance + _UNEVEN * math.sqrt(variance)
 
 
-def _rate_within(stratum: Stratum) -> Estimate:
-    if not stratum.sampled:  # The judge's word stands, and could be wrong every time.
-        return Estimate(float(stratum.judge_passed), 0.0, 1.0)
+def _rate_within(stratum: Stratum) -> RateEstimate:
+    if not stratum.sampled:  # The judge's verdicts are used, and all of them could be wrong.
+        return RateEstimate(float(stratum.judge_passed), 0.0, 1.0)
     # The more of a stratum was read, the less is left to chance.
     unread = (stratum.size - stratum.sampled) / max(1, stratum.size - 1)
     low, high = wilson_bounds(stratum.passed, stratum.sampled, math.sqrt(unread))
-    return Estimate(stratum.passed / stratum.sampled, low, high)
+    return RateEstimate(stratum.passed / stratum.sampled, low, high)
 
 
 @dataclass(frozen=True)
-class Threshold:
+class BestThreshold:
     value: float
     lower_is_better: bool
     agreement: Rate
@@ -145,7 +145,7 @@ class Threshold:
 
 def best_threshold(
     scores: Iterable[tuple[float, bool]], lower_is_better: bool, current: float | None
-) -> Threshold | None:
+) -> BestThreshold | None:
     """The cut between scores that agrees with the most reviews; of equals, the nearest `current`.
 
     `scores` are pairs of a score and whether reviewers passed it.
@@ -166,7 +166,7 @@ def best_threshold(
     if not cuts or len({good for _, good in ordered}) < 2:
         return None
     most, _, cut = min(cuts)
-    return Threshold(cut, lower_is_better, pass_rate(-most, len(ordered)))
+    return BestThreshold(cut, lower_is_better, pass_rate(-most, len(ordered)))
 
 
 def _score(pair: tuple[float, bool]) -> float:

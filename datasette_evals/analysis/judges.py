@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..sqlfiles import statements
 from . import agreement
-from .agreement import Confusion, Estimate, Stratum, Threshold
+from .agreement import BestThreshold, Confusion, RateEstimate, Stratum
 from .baseline import by_runs, runs_of
 from .directions import Direction
 from .history import History
@@ -48,11 +48,11 @@ class Correction:
     judged: int
     judge_rate: float
     sampled: int
-    estimate: Estimate
+    estimate: RateEstimate
 
 
 @dataclass(frozen=True)
-class Report:
+class JudgeReport:
     suite: str
     metric: str | None  # None for the whole verdict.
     judge_models: list[str]
@@ -60,7 +60,7 @@ class Report:
     random: int  # How many of the confusion table's results were drawn at random.
     tied: int  # Results that it leaves out, as their reviewers are evenly split.
     threshold: float | None  # The judge's own, if it is always the same.
-    best_threshold: Threshold | None
+    best_threshold: BestThreshold | None
     between_reviewers: Confusion
     read_twice: int
     disagreements: list[Reviewed]
@@ -82,7 +82,7 @@ def reports(
     runs: Sequence[Run] | None,
     suite: str | None = None,
     by_judge_model: bool = False,
-) -> list[Report]:
+) -> list[JudgeReport]:
     """One for each metric of each suite that has reviews, in these runs or in all."""
     chosen = runs and json.dumps([[run.id, run.only_variant] for run in runs])
     groups = defaultdict(list)
@@ -96,7 +96,7 @@ def reports(
 
 def _report(
     history: History, rows: list[Reviewed], runs: Sequence[Run] | None, by_model: bool
-) -> Report:
+) -> JudgeReport:
     # An answer that came back in many runs was read once, and counts once for each judge model.
     once = list({(row.review_id, row.judge_model): row for row in reversed(rows)}.values())[::-1]
     compared = [row for row in once if row.verdict and row.tool_verdict]
@@ -104,7 +104,7 @@ def _report(
     threshold = thresholds.pop() if len(thresholds) == 1 else None
     newest = rows[0]
     votes = {row.review_id: (row.passes, row.fails) for row in once if row.passes + row.fails > 1}
-    return Report(
+    return JudgeReport(
         suite=newest.suite,
         metric=newest.metric,
         judge_models=sorted({row.judge_model for row in once if row.judge_model}),
@@ -124,7 +124,7 @@ def _report(
 
 def _best_threshold(
     history: History, rows: list[Reviewed], current: float | None
-) -> Threshold | None:
+) -> BestThreshold | None:
     scored = [row for row in rows if row.verdict and row.value is not None]
     directions = {key: _direction(history, key, rows[0].metric) for key in {r.run for r in scored}}
     newest = directions[scored[0].run] if scored else None

@@ -67,7 +67,7 @@ class Causes:
     is_partly_read: bool  # A sentence model has grouped some reasons, and has not seen others.
 
 
-class _Row(NamedTuple):
+class _FailureRow(NamedTuple):
     theme: str | None
     name: str
     result_id: int
@@ -146,17 +146,17 @@ def example(conn: sqlite3.Connection, failure: Failure) -> Example:
     return Example._make(conn.execute(_SQL["example"], failure._asdict()).fetchone())
 
 
-def theme_key(conn: sqlite3.Connection, given: str) -> str:
+def theme_key(conn: sqlite3.Connection, key_or_name: str) -> str:
     """From a theme's name, its key, or the key of a theme that has since become part of it."""
-    if given == ONE_OFFS:
-        return given
+    if key_or_name == ONE_OFFS:
+        return key_or_name
     for statement in ("by_key", "by_name"):
-        if found := conn.execute(_SQL[statement], {"given": given}).fetchone():
+        if found := conn.execute(_SQL[statement], {"key_or_name": key_or_name}).fetchone():
             return str(found[0])
     names = [name for (name,) in conn.execute(_SQL["some_names"])]
-    nearest = get_close_matches(given[:200], names, 1)
+    nearest = get_close_matches(key_or_name[:200], names, 1)
     advice = f"Did you mean {nearest[0]!r}?" if nearest else "The query failure_themes lists them."
-    raise WrongUsage(f"No theme has the key or name {one_line(given, 200)!r}. {advice}")
+    raise WrongUsage(f"No theme has the key or name {one_line(key_or_name, 200)!r}. {advice}")
 
 
 def theme_name(conn: sqlite3.Connection, key: str) -> str:
@@ -166,9 +166,11 @@ def theme_name(conn: sqlite3.Connection, key: str) -> str:
     return str(conn.execute(_SQL["name"], {"theme": key}).fetchone()[0])
 
 
-def results_of_theme(conn: sqlite3.Connection, given: str, run_ids: Collection[int]) -> list[int]:
-    """The ids of the results in these runs that have the theme, given as to `theme_key`."""
-    arguments = {"theme": theme_key(conn, given), "runs": json.dumps(list(run_ids))}
+def results_of_theme(
+    conn: sqlite3.Connection, key_or_name: str, run_ids: Collection[int]
+) -> list[int]:
+    """The ids of the results in these runs that have the theme."""
+    arguments = {"theme": theme_key(conn, key_or_name), "runs": json.dumps(list(run_ids))}
     return [found for (found,) in conn.execute(_SQL["results"].format(HAS_THEME), arguments)]
 
 
@@ -181,9 +183,9 @@ def _change(count: int, expected: float) -> Change:
     return "growing" if count > expected else "shrinking"
 
 
-def _rows(conn: sqlite3.Connection, runs: Sequence[Run]) -> list[_Row]:
+def _rows(conn: sqlite3.Connection, runs: Sequence[Run]) -> list[_FailureRow]:
     replaced = _replaced_errors(conn, runs)
-    rows = map(_Row._make, conn.execute(_SQL["failures"], _parts(runs)))
+    rows = map(_FailureRow._make, conn.execute(_SQL["failures"], _parts(runs)))
     return [row for row in rows if row.result_id not in replaced]
 
 
@@ -192,7 +194,7 @@ def _replaced_errors(conn: sqlite3.Connection, runs: Sequence[Run]) -> set[int]:
     return {found for (found,) in conn.execute(_SQL["answered_in_another_attempt"], _parts(runs))}
 
 
-def _by_theme(rows: Sequence[_Row]) -> dict[str, list[Failure]]:
+def _by_theme(rows: Sequence[_FailureRow]) -> dict[str, list[Failure]]:
     found: dict[str, dict[int, Failure]] = defaultdict(dict)
     for row in rows:
         if row.theme:

@@ -1,6 +1,8 @@
 """`datasette evals export`."""
 
 import sqlite3
+from collections import defaultdict
+from dataclasses import replace
 from datetime import datetime, time, timedelta, timezone
 from pathlib import Path
 
@@ -114,16 +116,19 @@ def _chosen_runs(
 ) -> list[Run]:
     check_suite(conn, suite)
     history = History(conn)
-    wanted = {run.id for name in names for run in named(history, name, suite).runs}
+    # The variants that are asked for of each run, in order. None stands for all of them.
+    variants: dict[int, dict[str | None, None]] = defaultdict(dict)
+    for name in names:
+        for run in named(history, name, suite).runs:
+            variants[run.id][run.only_variant] = None
     if until and not until.tzinfo and until.time() == time.min:  # A day includes all its hours.
         until += timedelta(days=1, seconds=-1)
     first, last = _stored(since) or "", _stored(until) or "~"
     return [
-        run
+        replace(run, only_variant=variant)
         for run in reversed(list(runs_where(conn, "true")))
-        if (not names or run.id in wanted)
-        and first <= run.started_at <= last
-        and suite in (None, run.suite)
+        if first <= run.started_at <= last and suite in (None, run.suite)
+        for variant in ([None] if not names or None in variants[run.id] else variants[run.id])
     ]
 
 

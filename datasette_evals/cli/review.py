@@ -56,7 +56,14 @@ def review(
     """
     names = tuple(dict.fromkeys(map(one_line, names)))
     with explained_errors(path):
-        _check_usage(serve_options, names, files, is_random, target)
+        if is_random and not files:
+            raise WrongUsage("--random describes the reviews of --add. Name their file too.")
+        if serve_options and (files or target):
+            raise WrongUsage(f"{serve_options[0]} is not understood. Give --add before each file.")
+        if "" in names or (files and len(names) > 1):
+            raise WrongUsage("--reviewer needs a name, and with --add only one.")
+        if target:
+            saving.check_name(target)
         with database.reading(path):  # Refuses a file that is not ours before anything writes.
             pass
         left_out = _add(path, files, is_random, names) if files else 0
@@ -69,23 +76,6 @@ def review(
         with database.writing(path):  # Brings an older format up to date.
             pass
     _serve(path, serve_options, names or (_own_name(),))
-
-
-def _check_usage(
-    serve_options: tuple[str, ...],
-    names: tuple[str, ...],
-    files: tuple[Path, ...],
-    is_random: bool,
-    target: Path | None,
-) -> None:
-    if is_random and not files:
-        raise WrongUsage("--random describes the reviews of --add. Name their file too.")
-    if serve_options and (files or target):
-        raise WrongUsage(f"{serve_options[0]} is not understood. Give --add before each file.")
-    if "" in names or (files and len(names) > 1):
-        raise WrongUsage("--reviewer needs a name, and with --add only one.")
-    if target:
-        saving.check_name(target)
 
 
 def _add(path: Path, files: tuple[Path, ...], is_random: bool, names: tuple[str, ...]) -> int:
@@ -119,11 +109,11 @@ def _serve(path: Path, options: tuple[str, ...], names: tuple[str, ...]) -> None
     from datasette.cli import serve
 
     with serve.make_context("review", [str(path.absolute()), *options]) as context:
-        given = context.params
-        given["port"] = given["port"] or invitations.free_port(given["host"])
-        scheme = "https" if given["ssl_certfile"] else "http"
+        settings = context.params
+        settings["port"] = settings["port"] or invitations.free_port(settings["host"])
+        scheme = "https" if settings["ssl_certfile"] else "http"
         # Datasette would open its front page, where nobody is signed in.
-        opens_browser, given["open_browser"] = given["open_browser"], False
-        origin = invitations.origin(scheme, given["host"], given["port"])
+        opens_browser, settings["open_browser"] = settings["open_browser"], False
+        origin = invitations.origin(scheme, settings["host"], settings["port"])
         with invitations.issued(path, names, origin, opens_browser):
             serve.invoke(context)

@@ -22,7 +22,7 @@ class ResultChoice:
     def condition(self, conn: sqlite3.Connection) -> tuple[str, dict[str, object]]:
         """A condition on `results`, with its parameters. Empty if every result is chosen."""
         tests = {
-            _SQL["has_status"]: self.statuses,
+            "instr(:statuses, results.status)": self.statuses,
             HAS_THEME: self.theme,
             _SQL["is_reviewed"]: self.reviewed or self.outcome,
         }
@@ -31,7 +31,7 @@ class ResultChoice:
             "theme": self.theme and theme_key(conn, self.theme),
             "outcome": self.outcome,
         }
-        return " and ".join(f"({test})" for test, given in tests.items() if given), dict(values)
+        return " and ".join(f"({test})" for test, is_on in tests.items() if is_on), dict(values)
 
     def result_ids(self, conn: sqlite3.Connection, runs: Sequence[Run]) -> Iterator[int]:
         condition, values = self.condition(conn)

@@ -75,22 +75,22 @@ def _said(turns: list[JsonObject], role: str) -> str | None:
     return next((turn["content"] for turn in turns if turn["role"] == role), None)
 
 
-def _given(fields: JsonObject) -> JsonObject:
+def _without_blanks(fields: JsonObject) -> JsonObject:
     return {name: value for name, value in fields.items() if value not in (None, [], {})}
 
 
 def _findings(case: JsonObject) -> JsonObject:
     """Where a case comes from and what was found, for each tool's field of metadata."""
-    origin = ("run", "suite", "case_key", "variant", "repeat", "status", "error", "tags", "themes")
+    copied = ("run", "suite", "case_key", "variant", "repeat", "status", "error", "tags", "themes")
     is_conversation = sum(turn["role"] == "user" for turn in case["turns"]) > 1
-    return _given(
-        {name: case[name] for name in origin}
+    return _without_blanks(
+        {name: case[name] for name in copied}
         | {
             "output": case["output"],
-            "reasons": list(map(_given, case["reasons"])),
+            "reasons": list(map(_without_blanks, case["reasons"])),
             "review": case["review"],
             "reviewed_verdict": case["verdict"],
-            "reviews": list(map(_given, case["reviews"])),
+            "reviews": list(map(_without_blanks, case["reviews"])),
             "conversation": case["turns"] if is_conversation else None,
             "case_metadata": case["metadata"],
         }
@@ -102,12 +102,12 @@ def _for_deepeval(case: JsonObject) -> JsonObject:
     calls = [
         {
             "name": call.get("name", "unnamed"),
-            "input_parameters": given if isinstance(given := call.get("arguments"), dict) else None,
+            "input_parameters": sent if isinstance(sent := call.get("arguments"), dict) else None,
             "output": call.get("output"),
         }
         for call in case["tool_calls"] or ()
     ]
-    return _given(
+    return _without_blanks(
         {
             "name": case["name"],
             "input": case["input"],
@@ -127,7 +127,7 @@ def _for_inspect(case: JsonObject) -> JsonObject:
         "id": case["name"],
         "input": case["input"],
         "target": case["expected"] or "",
-        "metadata": _findings(case) | _given({"retrieved": case["retrieved"]}),
+        "metadata": _findings(case) | _without_blanks({"retrieved": case["retrieved"]}),
     }
 
 

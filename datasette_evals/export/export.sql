@@ -14,9 +14,6 @@ select id from results
 where run_id = :run and {is_variant(variant, :variant)} and {condition}
 order by id;
 
--- name: has_status
-instr(:statuses, results.status);
-
 -- name: is_reviewed
 exists (
   select 1 from _review_outcomes

@@ -32,7 +32,7 @@ _KINDS: dict[str, Kind] = {
 
 
 @dataclass
-class Rows:
+class ExportedRows:
     columns: dict[str, Kind]
     batches: Iterator[Batch]
     keys_left_out: int
@@ -40,7 +40,7 @@ class Rows:
 
 def flat_rows(
     conn: sqlite3.Connection, what: str, runs: Sequence[Run], choice: ResultChoice
-) -> Rows:
+) -> ExportedRows:
     """`what` is results or scores."""
     every_key = json_keys(conn, MAX_KEYS, [run.id for run in runs])
     keys = [key for key in every_key if key.unpacked]
@@ -68,7 +68,7 @@ def flat_rows(
         return [cells[name] for name in columns]
 
     batches = map(whole, _batches(conn, sql, values, runs))
-    return Rows(columns, batches, len(every_key) - len(keys))
+    return ExportedRows(columns, batches, len(every_key) - len(keys))
 
 
 def _recurring(columns: Collection[str]) -> dict[str, list[str]]:

@@ -7,12 +7,12 @@ from typing import IO, Any
 
 from ..errors import WrongUsage
 from ..text import spreadsheet_safe
-from .rows import Rows
+from .rows import ExportedRows
 
 _ROW_GROUP_BYTES = 16 * 1024**2
 
 
-def write_csv(rows: Rows, file: IO[bytes]) -> None:
+def write_csv(rows: ExportedRows, file: IO[bytes]) -> None:
     """The csv module looks at each character, which takes longer than all the rest of an export."""
     # The byte-order mark is how Excel knows UTF-8; pandas and DuckDB skip it.
     file.write(codecs.BOM_UTF8 + b",".join(map(_csv_cell, rows.columns)) + b"\r\n")
@@ -36,7 +36,7 @@ def _each_once(function: Callable[[Any], Any], cells: tuple[Any, ...]) -> list[A
     return list(map(converted.__getitem__, cells))
 
 
-def write_jsonl(rows: Rows, file: IO[bytes]) -> None:
+def write_jsonl(rows: ExportedRows, file: IO[bytes]) -> None:
     encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
     nested = [name for name, kind in rows.columns.items() if kind == "json"]
     for batch in rows.batches:
@@ -47,7 +47,7 @@ def write_jsonl(rows: Rows, file: IO[bytes]) -> None:
         file.write("".join([f"{encode(record)}\n" for record in records]).encode())
 
 
-def write_parquet(rows: Rows, file: IO[bytes]) -> None:
+def write_parquet(rows: ExportedRows, file: IO[bytes]) -> None:
     try:
         import pyarrow as pa
         from pyarrow import parquet
@@ -83,7 +83,7 @@ def write_parquet(rows: Rows, file: IO[bytes]) -> None:
         writer.write_table(pa.Table.from_batches(waiting, schema))
 
 
-WRITERS: dict[str, Callable[[Rows, IO[bytes]], None]] = {
+WRITERS: dict[str, Callable[[ExportedRows, IO[bytes]], None]] = {
     "csv": write_csv,
     "jsonl": write_jsonl,
     "parquet": write_parquet,

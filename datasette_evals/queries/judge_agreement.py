@@ -24,12 +24,14 @@ def disagreements(
     ]
 
 
-def _reports(conn: sqlite3.Connection, run: str | None, suite: str | None) -> list[judges.Report]:
+def _reports(
+    conn: sqlite3.Connection, run: str | None, suite: str | None
+) -> list[judges.JudgeReport]:
     history = current_history(conn)
     return judges.reports(history, latest_runs(history, run, suite) if run else None, suite)
 
 
-def _row(report: judges.Report) -> dict[str, Any]:
+def _row(report: judges.JudgeReport) -> dict[str, Any]:
     row = {
         "suite": report.suite,
         "metric": report.metric,

@@ -23,8 +23,8 @@ _MOST_LISTED = 8
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A review as it was given. A person names a result; a saved file also has its keys."""
+class EnteredReview:
+    """One row of a file or of the form. It names a result, by its keys if `--save` wrote it."""
 
     where: str  # Such as "reviews.csv, line 4".
     run: str
@@ -80,10 +80,11 @@ def tags_of(typed: Sequence[str]) -> str | None:
     return json.dumps(sorted(tags), ensure_ascii=False) if tags else None
 
 
-def add(conn: sqlite3.Connection, entries: Sequence[Entry], is_live: bool = False) -> Added:
+def add(conn: sqlite3.Connection, entries: Sequence[EnteredReview], is_live: bool = False) -> Added:
     """Stores entries inside the caller's transaction.
 
-    An entry that `is_live` is being said now. One from a file may have been read many times.
+    With `is_live`, a reviewer has just pressed Save, so the entries are the newest. Otherwise they
+    come from a file, which may be old or may have been added before.
     """
     added, new = new_reviews(conn, entries, is_live)
     review_links.add(conn, new)
@@ -91,10 +92,10 @@ def add(conn: sqlite3.Connection, entries: Sequence[Entry], is_live: bool = Fals
 
 
 def new_reviews(
-    conn: sqlite3.Connection, entries: Sequence[Entry], is_live: bool = False
+    conn: sqlite3.Connection, entries: Sequence[EnteredReview], is_live: bool = False
 ) -> tuple[Added, list[Review]]:
     """What `add` would store. It only reads."""
-    added, finder = Added(), _Finder(conn)
+    added, finder = Added(), _ResultFinder(conn)
     placed = []
     for entry in entries:
         try:
@@ -107,13 +108,13 @@ def new_reviews(
 
     new = []
     last_entries = {finder.subject(review): entry for entry, review in placed}
-    # Dated entries have their place in history. The others follow, in the order given.
+    # Entries that have a time go into the history first. The others follow in the file's order.
     for entry, review in sorted(placed, key=lambda pair: not _is_dated(*pair)):
         history = histories[finder.subject(review)]
         if _is_dated(entry, review):
             is_new = all(known.key != review.key for known in history)
         else:
-            if entry.answer_key:  # What was said of a replaced answer is another matter.
+            if entry.answer_key:  # Reviews of an answer that has been replaced do not count.
                 history = [r for r in history if has_same_output(r.answer_key, entry.answer_key)]
             latest = max(history, key=lambda known: known.age, default=None)
             if latest and entry.random is None:
@@ -137,7 +138,7 @@ def new_reviews(
     return added, new
 
 
-def _is_dated(entry: Entry, review: Review) -> bool:
+def _is_dated(entry: EnteredReview, review: Review) -> bool:
     """Whether it is a saved review that nobody has edited, or one that comes with its time."""
     return entry.key == review.key if entry.key else bool(entry.reviewed_at)
 
@@ -149,7 +150,7 @@ def _time_after(*earlier: Review) -> str:
     return stored_time(max([now, *(time + timedelta(milliseconds=1) for time in times)]))
 
 
-class _Finder:
+class _ResultFinder:
     """Finds the result that an entry is about."""
 
     def __init__(self, conn: sqlite3.Connection) -> None:
@@ -165,7 +166,7 @@ class _Finder:
         run = self._present_keys.get(review.run, review.run)
         return run, *review.place[1:], review.metric, review.reviewer
 
-    def review_for(self, entry: Entry) -> Review:
+    def review_for(self, entry: EnteredReview) -> Review:
         if entry.case_key and entry.answer_key:
             review = self._as_saved(entry, entry.case_key, entry.answer_key)
         elif earlier := self._outliving_its_run(entry):
@@ -184,8 +185,8 @@ class _Finder:
             reviewed_at=entry.reviewed_at,
         ).redacted()
 
-    def _as_saved(self, entry: Entry, case_key: str, answer_key: str) -> Review:
-        """Its run need not be in the database."""
+    def _as_saved(self, entry: EnteredReview, case_key: str, answer_key: str) -> Review:
+        """A saved row has every key that it needs, so its run need not be in the database."""
         keys = {key for (key,) in self.conn.execute(_SQL["case_keys"], [entry.run, entry.case])}
         if keys and case_key not in keys:
             raise _Unplaced(
@@ -206,12 +207,12 @@ class _Finder:
             output=entry.output,
         )
 
-    def _outliving_its_run(self, entry: Entry) -> Review | None:
+    def _outliving_its_run(self, entry: EnteredReview) -> Review | None:
         """The stored review that a row was read as before its run was pruned."""
         found = reviews.stored(self.conn, _SQL["without_run"], **vars(entry)).values()
         return next(iter(found)) if len({review.place for review in found}) == 1 else None
 
-    def _answer(self, entry: Entry) -> Answer:
+    def _answer(self, entry: EnteredReview) -> Answer:
         try:
             runs = self._runs(entry.run)
         except UnknownRun as error:
@@ -243,7 +244,7 @@ class _Finder:
         ids = self.conn.execute(_SQL["results"], {"runs": runs, "case": case})
         return answers(self.conn, [result_id for (result_id,) in ids])
 
-    def _metric(self, entry: Entry, answer: Answer) -> str | None:
+    def _metric(self, entry: EnteredReview, answer: Answer) -> str | None:
         known: list[str] = self._metrics(answer.run)
         if entry.metric is None or entry.metric in known:
             return entry.metric
@@ -256,12 +257,12 @@ class _Finder:
         return alike[0]
 
 
-def _verdict(given: str | None, tool_verdict: str | None) -> str | None:
-    if given not in ("agree", "disagree"):
-        return given
+def _verdict(entered: str | None, tool_verdict: str | None) -> str | None:
+    if entered not in ("agree", "disagree"):
+        return entered
     if tool_verdict not in _OPPOSITE:
-        raise _Unplaced(f"The tool gave no verdict to {given} with. Write pass or fail.")
-    return tool_verdict if given == "agree" else _OPPOSITE[tool_verdict]
+        raise _Unplaced(f"The tool gave no verdict to {entered} with. Write pass or fail.")
+    return tool_verdict if entered == "agree" else _OPPOSITE[tool_verdict]
 
 
 def _listed(values: set[str]) -> str:

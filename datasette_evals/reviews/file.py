@@ -13,7 +13,7 @@ from ..readers.values import moment
 from ..store.cells import valid_unicode
 from ..store.reviews import Review
 from ..text import as_text, one_line
-from .entries import Entry, stored_time, tags_of
+from .entries import EnteredReview, stored_time, tags_of
 from .spreadsheet import COLUMNS, guarded, unguarded
 
 MOST_BYTES = 200_000_000
@@ -39,7 +39,7 @@ Record = Mapping[str, Any]
 csv.field_size_limit(2**31 - 1)
 
 
-def read(path: Path, reviewer: str | None = None) -> list[Entry]:
+def read(path: Path, reviewer: str | None = None) -> list[EnteredReview]:
     """`reviewer` is for the rows that name none. Rows with nothing filled in are skipped."""
     entries = []
     for line, record in _records(path):
@@ -155,7 +155,7 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]]:
     )
 
 
-def _entry(record: Record, where: str, reviewer: str) -> Entry | None:
+def _entry(record: Record, where: str, reviewer: str) -> EnteredReview | None:
     exact = {
         name: valid_unicode(as_text(value)).replace("\0", "\ufffd")
         for name, value in record.items()
@@ -172,7 +172,7 @@ def _entry(record: Record, where: str, reviewer: str) -> Entry | None:
     time = moment(trimmed.get("reviewed_at"))
     if time and not 1970 < time.year < 9000:
         raise Unreadable(f"reviewed_at is in the year {time.year}. Correct it, or leave it blank.")
-    return Entry(
+    return EnteredReview(
         where=where,
         run=trimmed["run"],
         reviewer=trimmed.get("reviewer", reviewer),

@@ -10,7 +10,7 @@ from ..store import database, format, review_links, reviews
 from ..store.answers import has_same_output
 from ..text import one_line
 from . import entries
-from .entries import Entry
+from .entries import EnteredReview
 
 LONGEST_NOTE = 4000
 
@@ -19,10 +19,10 @@ def save(conn: sqlite3.Connection, fields: Mapping[str, str], reviewer: str) -> 
     """The review is on the disk when this returns."""
     if format.stored_version(conn) != format.VERSION:
         raise WrongUsage("The database has another format. Start: datasette evals review DATABASE")
-    given = _entries(fields, reviewer)
+    entered = _entries(fields, reviewer)
     reviews.commit_to_disk(conn)
     with database.transaction(conn):
-        added, new = entries.new_reviews(conn, given, is_live=True)
+        added, new = entries.new_reviews(conn, entered, is_live=True)
         if added.left_out:
             raise WrongUsage(added.left_out[0])
         if not all(has_same_output(r.answer_key, fields.get("answer_key", "")) for r in new):
@@ -35,7 +35,7 @@ def onward_query(fields: Mapping[str, str]) -> str:
     return urlencode(parse_qsl(fields.get("onward", "")))
 
 
-def _entries(fields: Mapping[str, str], reviewer: str) -> list[Entry]:
+def _entries(fields: Mapping[str, str], reviewer: str) -> list[EnteredReview]:
     """The form has a numbered row for each metric. Row 0 is the whole result, with the note."""
     repeat = fields.get("repeat", "")
     if not (fields.get("run") and fields.get("case_key") and repeat.isdecimal()):
@@ -55,7 +55,7 @@ def _entries(fields: Mapping[str, str], reviewer: str) -> list[Entry]:
         # A row that was answered before and is now blank withdraws that answer.
         if verdict or note or tags or fields.get(f"answered-{row}"):
             found.append(
-                Entry(
+                EnteredReview(
                     where="Not saved",
                     run=fields["run"],
                     reviewer=reviewer,

@@ -19,8 +19,8 @@ class Invitations:
     opens_browser: bool
 
     def name_for(self, secret: object) -> str | None:
-        given = str(secret).encode(errors="replace")
-        matches = (n for s, n in self.names.items() if secrets.compare_digest(s.encode(), given))
+        offered = str(secret).encode(errors="replace")
+        matches = (n for s, n in self.names.items() if secrets.compare_digest(s.encode(), offered))
         return next(matches, None)
 
 

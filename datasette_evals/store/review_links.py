@@ -47,11 +47,12 @@ def link_runs(conn: sqlite3.Connection, run_ids: Iterable[int | None]) -> None:
 
 
 def _link(conn: sqlite3.Connection, results: str, listed: Iterable[object]) -> None:
-    """`results` names the condition that picks them, by what is `listed`."""
+    """Links some results anew. `results` names the SQL condition that `listed` is passed to."""
     condition, values = _SQL[results], [json.dumps(list(listed))]
     for table in ("_result_reviews", "_review_outcomes"):
         conn.execute(_SQL["clear"].format(table=table, condition=condition), values)
-    # Most results of a reviewed case have another output, which is quick to see.
+    # Most results of a reviewed case have an output that nobody reviewed. They are skipped here,
+    # before the slower reading of their whole answers.
     reviewed_outputs = set(map(tuple, conn.execute(_SQL["reviewed_outputs"])))
     remaining = (
         (result_id, run_keys)
@@ -78,7 +79,7 @@ def _link(conn: sqlite3.Connection, results: str, listed: Iterable[object]) -> N
             outcomes += _outcomes(answer, standing)
         conn.executemany(_SQL["add_link"], links)
         conn.executemany(_SQL["add_outcome"], outcomes)
-        # A CSV file holds only the start of each text.
+        # A review from a CSV file has only the start of each text, so the rest is filled in.
         conn.executemany(_SQL["complete_texts"], completed.values())
 
 

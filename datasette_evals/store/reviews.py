@@ -124,7 +124,7 @@ def standing_for_runs(conn: sqlite3.Connection, run_ids: Collection[int]) -> dic
 
 def commit_to_disk(conn: sqlite3.Connection) -> None:
     """Call before a transaction. An import can be repeated after a power cut; a review cannot."""
-    conn.execute(_SQL["commit_to_disk"])
+    conn.execute("pragma synchronous = full")
 
 
 def insert(conn: sqlite3.Connection, reviews: Iterable[Review], anonymous: bool = False) -> int:
@@ -142,4 +142,4 @@ def delete(conn: sqlite3.Connection, review_ids: Iterable[int]) -> None:
 
 
 def _count(conn: sqlite3.Connection) -> int:
-    return int(conn.execute(_SQL["count"]).fetchone()[0])
+    return int(conn.execute("select count(*) from main.reviews").fetchone()[0])

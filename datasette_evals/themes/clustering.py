@@ -29,7 +29,8 @@ def clusters(vectors: Array, cases: Array, case_counts: Array, metrics: Array) -
     """Lists of row numbers, each with its most typical member first. Every row is in one.
 
     `cases` and `metrics` number those of each row; `case_counts` says how many cases gave it.
-    Past the first `_AT_ONCE` rows, a row joins a cluster that is close, or else waits its turn.
+    Only `_AT_ONCE` rows are clustered at a time. Each later row joins one of their clusters if it
+    is close enough, and the rest are clustered in the next round.
     """
     uncentred = _unit(vectors.astype(np.float32))
     common = _CENTRING * uncentred.mean(axis=0)
@@ -55,8 +56,9 @@ def clusters(vectors: Array, cases: Array, case_counts: Array, metrics: Array) -
 def _cuts(points: Array, cases: Array, case_counts: Array, metrics: Array) -> Array:
     """The mean similarity that each point needs to the others in its cluster.
 
-    Where a metric words one cause the same way each time, a loose likeness is another cause. Where
-    its wording varies, a loose likeness is all there is. Close neighbours show which it is.
+    Some metrics word a cause the same way each time, so two reasons that are only slightly alike
+    have different causes. Others vary so much that a slight likeness is all that one cause shows.
+    The similarity of each reason to its nearest neighbours tells which kind a metric is.
     """
     similarity = points @ points.T
     similarity[cases[:, None] == cases] = 0  # One case's reasons from many runs prove nothing.

@@ -20,7 +20,7 @@ _NAME_CANDIDATES = 5  # The most typical patterns of a theme, of which the plain
 
 
 class Pattern(NamedTuple):
-    """With the suite, case, metric, reason and input of the first failure that had it."""
+    """A stored pattern, with the suite, case, metric, reason and input of its first failure."""
 
     key: str
     name: str
@@ -37,8 +37,9 @@ class Pattern(NamedTuple):
 
 @dataclass
 class Grouping:
-    # By the pattern's key: its theme and its place in it; and the source and the new vector.
+    # By the pattern's key: its theme, and its rank among that theme's patterns.
     places: dict[str, tuple[str | None, int]] = field(default_factory=dict)
+    # For each newly read pattern: a digest of the model and the text, and the vector.
     vectors: dict[str, tuple[str, bytes]] = field(default_factory=dict)
 
 

@@ -52,8 +52,8 @@ async def is_granted(datasette: Datasette, actor: Any, database: str) -> bool:
 def ensure_same_site(request: Any, fields: Mapping[str, str]) -> None:
     """0.65 checks no request that lacks cookies, though a proxy may have signed it in."""
     if not IS_1:
-        given = fields.get("csrftoken") or request.headers.get("x-csrftoken", "")
-        if not secrets.compare_digest(given.encode(), request.scope["csrftoken"]().encode()):
+        offered = fields.get("csrftoken") or request.headers.get("x-csrftoken", "")
+        if not secrets.compare_digest(offered.encode(), request.scope["csrftoken"]().encode()):
             raise Forbidden("The form is out of date. Load the page again.")
 
 

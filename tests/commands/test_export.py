@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from datasette_evals.export.rows import Rows
+from datasette_evals.export.rows import ExportedRows
 from datasette_evals.export.writers import write_csv
 from datasette_evals.text import spreadsheet_safe
 from tests.support import (
@@ -20,6 +20,7 @@ from tests.support import (
     key_of,
     query,
     run_datasette,
+    value,
     write_deepeval_run,
 )
 
@@ -128,7 +129,7 @@ _CELLS = st.none() | st.integers() | st.floats(0.1, 0.9) | st.text('a ,"\r\n\té
 
 @given(st.lists(st.tuples(_CELLS, _CELLS), min_size=1))
 def test_csv_is_what_the_csv_module_writes(table):
-    rows = Rows({"a,": "text", "b": "text"}, iter([list(zip(*table, strict=True))]), 0)
+    rows = ExportedRows({"a,": "text", "b": "text"}, iter([list(zip(*table, strict=True))]), 0)
     write_csv(rows, ours := io.BytesIO())
     safe = [map(spreadsheet_safe, row) for row in table]
     csv.writer(theirs := io.StringIO()).writerows([rows.columns, *safe])
@@ -145,3 +146,16 @@ def test_rows_are_those_of_the_view_across_batches(core_db, monkeypatch, what):
             is_list = isinstance(row[name], list)
             assert row[name] == (json.loads(wanted[name]) if is_list else wanted[name])
     assert in_view == {}
+
+
+def test_a_run_named_with_a_variant_gives_only_that_variant(tmp_path, db):
+    (tmp_path / "t.csv").write_text("input,output,model,passed\nQ,A,small,0\nQ,B,large,1\n")
+    key = value(imported(db, tmp_path / "t.csv"), "select key from runs")
+
+    def outputs(*names):
+        options = [f"--run={key}{name}" for name in names]
+        lines = run_datasette("evals", "export", db, "--format=jsonl", *options).stdout
+        return [json.loads(line)["output"] for line in lines.splitlines()]
+
+    assert outputs(":large") == ["B"]
+    assert outputs(":large", ":large", "") == ["A", "B"]

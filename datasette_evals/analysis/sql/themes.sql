@@ -53,13 +53,13 @@ where {is_variant(variant, json_extract(part.value, '$[1]'))};
 select id from results where run_id in (select value from json_each(:runs)) and {} order by id;
 
 -- name: by_key
-select theme from _patterns where theme = :given
+select theme from _patterns where theme = :key_or_name
 union all
-select coalesce(theme, key) from _patterns where key = :given
+select coalesce(theme, key) from _patterns where key = :key_or_name
 limit 1;
 
 -- name: by_name
-select coalesce(theme, key) from _patterns where name = :given;
+select coalesce(theme, key) from _patterns where name = :key_or_name;
 
 -- name: name
 select name from _patterns where theme = :theme or key = :theme and theme is null

@@ -27,9 +27,3 @@ on conflict (key) do update set
 
 -- name: delete
 delete from main.reviews where id in (select value from json_each(?));
-
--- name: count
-select count(*) from main.reviews;
-
--- name: commit_to_disk
-pragma synchronous = full;

@@ -18,7 +18,7 @@ _MOST_SHOWN, _MOST_CHOICES = 4, 30
 
 
 @dataclass(frozen=True)
-class Line:
+class ShownTheme:
     theme: Theme
     example: Example
     trend: Chart
@@ -27,7 +27,7 @@ class Line:
 @dataclass(frozen=True)
 class Section:
     causes: Causes
-    lines: Sequence[Line]
+    lines: Sequence[ShownTheme]
     chosen: str | None = None  # The key of the theme that the page is filtered by.
     elsewhere: Sequence[tuple[Run, int]] = ()  # Its count in the other shards and attempts.
 
@@ -38,9 +38,9 @@ class Section:
 
 
 def chosen_theme(conn: Connection, visit: PageVisit) -> str | None:
-    given = visit.get("theme")
+    key_or_name = visit.get("theme")
     try:
-        return given and themes.theme_key(conn, given)
+        return key_or_name and themes.theme_key(conn, key_or_name)
     except WrongUsage as error:
         raise Problem(404, "No such theme", str(error)) from None
 
@@ -69,7 +69,7 @@ def _section(
     shown = [theme for theme in causes.themes if theme.key == chosen] or largest
     steps = themes.trend(comparison, [theme.key for theme in shown]) if comparison and shown else []
     lines = [
-        Line(theme, themes.example(conn, theme.failures[0]), _chart(theme, steps))
+        ShownTheme(theme, themes.example(conn, theme.failures[0]), _chart(theme, steps))
         for theme in shown
     ]
     return Section(causes, lines, chosen)
