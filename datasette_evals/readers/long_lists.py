@@ -8,7 +8,6 @@ import codecs
 import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import msgspec
@@ -30,12 +29,12 @@ _encode = msgspec.json.encode
 class LongList:
     def __init__(self, items: Sequence[msgspec.Raw], depth: int) -> None:
         self._length, self._depth = len(items), depth
-        self._file = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        try:
-            self._sizes = [self._file.write(_encode(part)) for part in _grouped(items)]
-        except OSError as error:  # Not the run file's fault.
-            raise EvalsError(f"The temporary folder has no room: {error.strerror}.") from error
+        parts = list(_grouped(items))
+        self._encoded_parts: Callable[[], Iterator[bytes]] = (
+            _PartsOnDisk(map(_encode, parts)).read
+            if sum(map(len, items)) > _IN_MEMORY_BYTES
+            else lambda: map(_encode, parts)
+        )
 
     def __len__(self) -> int:
         return self._length
@@ -57,7 +56,22 @@ class LongList:
         except (msgspec.DecodeError, UnicodeError):
             return True
 
-    def _encoded_parts(self) -> Iterator[bytes]:
+
+class _PartsOnDisk:
+    """A copy, because a memory map of the run file would crash if the tool rewrote that file."""
+
+    def __init__(self, parts: Iterable[bytes]) -> None:
+        import tempfile
+
+        try:
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+            self._sizes = list(map(self._file.write, parts))
+            self._file.flush()
+        except OSError as error:  # Not the run file's fault.
+            raise EvalsError(f"The temporary folder has no room: {error.strerror}.") from error
+
+    def read(self) -> Iterator[bytes]:
         position = 0
         for size in self._sizes:
             self._file.seek(position)

@@ -72,16 +72,18 @@ where result_id in (select target from results_map) and id not in (select target
 insert into main.{table} (key, uses, {content})
 select item.key, counted.uses, {values}
 from (
-  select value as key, sum(times) as uses
+  select listed.rowid as source, sum(times) as uses
   from (
     select {column} as keys, count(*) as times
     from incoming.results
     where run_id in (select source from runs_map) and {column} is not null
     group by {column}
-  ), json_each(keys)
-  group by value
+  )
+  cross join json_each(keys) as used
+  cross join incoming.{table} as listed on listed.key = used.value
+  group by source  -- So that the text is read in the order in which it lies in the file.
 ) as counted
-cross join incoming.{table} as item on item.key = counted.key
+cross join incoming.{table} as item on item.rowid = counted.source
 where true
 on conflict (key) do update set uses = uses + excluded.uses;
 
