@@ -17,7 +17,7 @@ Status: TypeAlias = Literal["passed", "failed", "errored", "skipped", "unscored"
 STATUSES: tuple[Status, ...] = ("passed", "failed", "errored", "skipped", "unscored")
 # What a pass rate is out of. SQL files name it as {judged} and {is_judged}.
 JUDGED: tuple[Status, ...] = ("passed", "failed", "errored")
-_RESULTS_A_PART = 128
+_RESULTS_A_PART = 1024
 
 
 @dataclass(slots=True)
@@ -132,7 +132,7 @@ class LazyResults(Sequence[Result]):
 
 
 def in_parts(results: Sequence[Result]) -> Iterator[Sequence[Result]]:
-    """Results in groups that fit the processor's cache, where work on them is much faster."""
+    """A run's results in groups, so that what is made from them is never held all at once."""
     if isinstance(results, LazyResults):
         return results.parts()
     starts = range(0, len(results), _RESULTS_A_PART)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -39,13 +39,20 @@ def redacted(text: str) -> str:
     return Redactor().text(text)
 
 
+def distinct_texts(cells: Iterable[Any]) -> list[str]:
+    return [cell for cell in dict.fromkeys(cells) if isinstance(cell, str)]
+
+
 @dataclass
 class Redactor:
     removed: set[str] = field(default_factory=set)  # A digest of each credential, to count them.
 
     def changes(self, cells: Sequence[Any], column: Column) -> dict[str, str]:
-        """What each cell that must change becomes. Clean text is passed over many cells at once."""
-        texts = [cell for cell in dict.fromkeys(cells) if isinstance(cell, str)]
+        """What each cell that must change becomes. Cells that are not text never do."""
+        return self.changes_to(distinct_texts(cells), column)
+
+    def changes_to(self, texts: Sequence[str], column: Column) -> dict[str, str]:
+        """Clean text is passed over many cells at once."""
         suspects: set[str] = set()
         for start in range(0, len(texts), _CELLS_AT_ONCE):
             some = texts[start : start + _CELLS_AT_ONCE]

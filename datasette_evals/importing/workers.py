@@ -35,7 +35,7 @@ def staged_in_order(
 
 
 def _stage(stager: Stager, files: list[ReadFile], path: Path) -> Staged:
-    with closing(Stage()) as stage:
+    with closing(Stage(path)) as stage:
         staged = stager.fill(stage, files)
-        staged.batch.uri = stage.save(path)
+    staged.batch.uri += "?mode=ro&immutable=1"
     return staged

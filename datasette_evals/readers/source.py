@@ -85,7 +85,7 @@ class Source:
     def outline(self, *long_lists: str) -> JsonObject | None:
         """For a file that is one JSON object, and names one of these keys near its start.
 
-        A long list under such a key is a `LongList`. For any other file, use `documents`.
+        A list under such a key is a `LongList`. For any other file, use `documents`.
         """
         if long_lists not in self._outlines:
             self._outlines[long_lists] = None

@@ -10,7 +10,7 @@ from ..model import Json, JsonObject, Score, Status
 from ..text import as_text, one_line
 
 _LARGEST = 1e100  # Sums of larger numbers could overflow.
-_LARGEST_COUNT = 2**53
+LARGEST_COUNT = 2**53
 _LONGEST_QUOTE = 200
 _NUMBER_AS_TEXT = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?([eE]-[0-9]+)?")
 _NOTHING: tuple[Json, ...] = (None, "", [], {})
@@ -39,7 +39,7 @@ def number(value: Json) -> float | None:
         return value if -_LARGEST < value < _LARGEST else None
     if value is None:
         return None
-    if type(value) is int and abs(value) < _LARGEST_COUNT:
+    if type(value) is int and abs(value) < LARGEST_COUNT:
         return float(value)
     if type(value) is str and _NUMBER_AS_TEXT.fullmatch(value):
         return float(value)
@@ -50,9 +50,9 @@ def count(value: Json) -> int | None:
     if value is None:
         return None
     if type(value) is int:
-        return value if 0 <= value < _LARGEST_COUNT else None
+        return value if 0 <= value < LARGEST_COUNT else None
     amount = number(value)
-    return int(amount) if amount is not None and 0 <= amount < _LARGEST_COUNT else None
+    return int(amount) if amount is not None and 0 <= amount < LARGEST_COUNT else None
 
 
 def flag(value: Json) -> bool | None:

@@ -6,20 +6,20 @@ out, which halves the time that sqlite3 spends on binding.
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import nan
 from typing import Any
 
 from ..errors import EvalsError
-from ..redaction import Redactor
+from ..redaction import Redactor, distinct_texts
 from ..sqlfiles import identifier
 from .cells import SMALLEST_ATTACHMENT, Attachments
 from .redacted_columns import columns_of, redact
 
 Columns = dict[str, list[Any]]
 
-_ROWS_A_STATEMENT = (50, 7, 1)
+_ROWS_A_STATEMENT = (100, 10, 1)
 
 
 class TableWriter:
@@ -44,14 +44,26 @@ class TableWriter:
 
     def clean(self, table: str, columns: Columns) -> list[tuple[int, set[str]]]:
         """Makes every text cell storable and redacts it. Gives rows' places and attachments."""
-        attached = []
-        for cells in columns.values():
-            for place in _needing_care(cells):
-                cells[place] = self.attachments.storable(cells[place])
-                if self.attachments.files:
-                    attached.append((place, self.attachments.keys_in(cells[place])))
-        redact(self.redactor, table, columns)
+        attached: list[tuple[int, set[str]]] = []
+        for name, how in columns_of(table).items():
+            texts = distinct_texts(columns.get(name, ()))
+            if storable := self._made_storable(texts):
+                columns[name] = [storable.get(cell, cell) for cell in columns[name]]
+                texts = distinct_texts(columns[name])
+            if self.attachments.files:
+                found = {text: keys for text in texts if (keys := self.attachments.keys_in(text))}
+                places = enumerate(columns[name]) if found else ()
+                attached += [(place, found[cell]) for place, cell in places if cell in found]
+            if redacted := self.redactor.changes_to(texts, how):
+                columns[name] = [redacted.get(cell, cell) for cell in columns[name]]
         return attached
+
+    def _made_storable(self, texts: list[str]) -> dict[str, str]:
+        """What each text that holds an attachment or half a character becomes."""
+        if all(map(str.isascii, texts)) and max(map(len, texts), default=0) < SMALLEST_ATTACHMENT:
+            return {}
+        pairs = zip(texts, map(self.attachments.storable, texts), strict=True)
+        return {text: storable for text, storable in pairs if storable != text}
 
     def insert_rows(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         """Also redacts them."""
@@ -95,17 +107,6 @@ def _with_quick_nulls(cells: list[Any]) -> list[Any]:
 def _insert_statement(table: str, names: tuple[str, ...], rows: int, if_new: bool) -> str:
     values = ", ".join([f"({', '.join('?' * len(names))})"] * rows)
     conflict = " on conflict do nothing" if if_new else ""
-    return f"insert into {table} ({', '.join(map(identifier, names))}) values {values}{conflict}"
-
-
-def _needing_care(cells: list[Any]) -> Iterable[int]:
-    if not isinstance(next(filter(None, cells), None), str):
-        return ()
-    present = list(filter(None, cells))
-    if all(map(str.isascii, present)) and max(map(len, present)) < SMALLEST_ATTACHMENT:
-        return ()
-    return [
-        index
-        for index, cell in enumerate(cells)
-        if cell and (len(cell) >= SMALLEST_ATTACHMENT or not cell.isascii())
-    ]
+    # "Or fail" spares SQLite the journal with which it could undo half a statement.
+    listed = ", ".join(map(identifier, names))
+    return f"insert or fail into {table} ({listed}) values {values}{conflict}"

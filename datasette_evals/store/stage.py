@@ -8,7 +8,7 @@ import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from enum import IntEnum
@@ -145,13 +145,6 @@ class Stage:
         record_failures(self._conn)
         self._conn.execute(_SQL["index_keys"])
         self._conn.execute("commit")
-
-    def save(self, path: Path) -> str:
-        """Copies a finished stage to a file, for another process, and gives its URI."""
-        with closing(sqlite3.connect(path)) as file:
-            file.executescript(_SQL["unsafe_writes"])
-            self._conn.backup(file)
-        return f"{file_uri(path)}?mode=ro&immutable=1"
 
     def close(self) -> None:
         self._conn.close()

@@ -71,10 +71,9 @@ def test_every_text_of_a_run_is_redacted_on_its_way_in(tmp_path):
     parts = {"spans": [filled(model.Span, scores=scores)], "turns": [filled(model.Turn)]}
     result = filled(model.Result, case=filled(model.Case), status="failed", scores=scores, **parts)
     origin = Origin(f"{KEY}.json", "", 0, datetime.now(timezone.utc), TimeQuality.IMPORT)
-    with closing(Stage()) as stage:
+    with closing(Stage(path := tmp_path / "stage.db")) as stage:
         stage.add(filled(model.Run, results=[result]), origin)
         stage.finish()
-        stage.save(path := tmp_path / "stage.db")
     assert leaks(path) == []
     for cell in ("tool_calls from turns", "details from cases", "content from passages"):
         assert "[redacted:" in column(path, f"select {cell}")[0]

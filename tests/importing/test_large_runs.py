@@ -30,7 +30,7 @@ IMAGE = "data:image/png;base64," + base64.b64encode(bytes(range(256)) * 4).decod
 def use_tiny_parts(monkeypatch):
     monkeypatch.setattr(model, "_RESULTS_A_PART", 2)
     monkeypatch.setattr(long_lists, "_PART_BYTES", 300)
-    monkeypatch.setattr(long_lists, "_IN_MEMORY_BYTES", 2000)
+    monkeypatch.setattr(long_lists, "_IN_MEMORY_BYTES", 200)
 
 
 @pytest.fixture

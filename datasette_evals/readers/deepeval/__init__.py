@@ -9,22 +9,21 @@ from ...errors import NoRuns
 from ...model import Case, Json, JsonObject, Result, Run, Score, Span, Turn, tool_call
 from ...sqlfiles import statements
 from ..json_stream import parsed
-from ..long_lists import any_holds, results_from
+from ..long_lists import Records
 from ..source import Source
 from ..values import (
     count,
-    flag,
     mapping,
     moment,
     number,
     rest,
     score_errors,
     text,
-    texts,
     total,
     verdict,
 )
 from . import saved_apart
+from .saved import SavedCase, SavedMetric, saved_metrics
 
 _SQL = statements(__file__, "../sql/deepeval.sql")
 _POSITIONAL_NAME = re.compile(r"(conversational_)?test_case_\d+")
@@ -47,18 +46,6 @@ _RUN_KEYS = frozenset(
     {"testCases", "conversationalTestCases", "metricsScores", "metricScores", "identifier"}
     | {"traceMetricsScores", "hyperparameters", "configurations", "prompts", "runDuration"}
     | {"testPassed", "testFailed", "evaluationCost", "testFile"}
-)
-_CASE_DETAILS = ("context", "expectedTools", "comments", "userDescription")
-_RESULT_KEYS = frozenset(
-    {"name", "input", "actualOutput", "expectedOutput", "retrievalContext", "toolsCalled"}
-    | {"tags", "metadata", "additionalMetadata", "success", "flaky", "order", "trace"}
-    | {"metricsData", "metricsMetadata", "evaluationCost", "tokenCost", "cost", "latency"}
-    | {"completionTime", "inputTokenCount", "outputTokenCount", "scenario", "expectedOutcome"}
-    | {"turns", "testCases", "instance_id", "runDuration", *_CASE_DETAILS}
-)
-_METRIC_KEYS = frozenset(
-    {"name", "metric", "score", "threshold", "success", "reason", "error"}
-    | {"evaluationModel", "evaluationCost", "strictMode", "flaky"}
 )
 _SPAN_KEYS = frozenset(
     {"uuid", "parentUuid", "type", "name", "status", "startTime", "endTime", "input", "output"}
@@ -111,12 +98,13 @@ def _run(document: JsonObject, started_at: datetime | None) -> Run:
     identifier = text(document.get("identifier"))
     case_lists = [document["testCases"], document.get("conversationalTestCases") or ()]
 
-    def result(case: JsonObject) -> Result:
+    def result(case: SavedCase) -> Result:
         return _result(case, model, provider, test_file)
 
+    cases = Records(case_lists, SavedCase)
     run = Run(
         tool="deepeval",
-        results=results_from(case_lists, result),
+        results=cases.results(result),
         suite=text(document.get("datasetAlias"))
         or test_file
         or _BUILD_SUFFIX.sub("", identifier or ""),
@@ -129,9 +117,9 @@ def _run(document: JsonObject, started_at: datetime | None) -> Run:
         prompts=_prompts(document.get("prompts") or []),
         details=rest(document, _RUN_KEYS),
     )
-    if any(any_holds(cases, saved_apart.KEYS) for cases in case_lists):
+    if any(case.others.get(key) for case in cases if case.others for key in saved_apart.KEYS):
         run.content = content_digest(run)  # The key is that of the cases as they were saved.
-        run.results = results_from(case_lists, lambda case: result(saved_apart.whole(case)))
+        run.results = Records(case_lists, SavedCase, saved_apart.whole).results(result)
     return run
 
 
@@ -144,52 +132,49 @@ def _prompts(prompts: list[JsonObject]) -> dict[str, str] | None:
 
 
 def _result(
-    case: JsonObject, model: str | None, provider: str | None, test_file: str | None
+    case: SavedCase, model: str | None, provider: str | None, test_file: str | None
 ) -> Result:
     # Fields are assigned, because passing twenty keywords takes longer than reading them.
-    get = case.get
-    scores = list(map(_score, get("metricsData") or get("metricsMetadata") or ()))
-    result = Result(
-        _case(case, test_file), "passed", text(get("actualOutput")), model, provider, model
-    )
-    result.scores = scores
-    result.retrieved = texts(get("retrievalContext"))
-    result.tool_calls = _tool_calls(get("toolsCalled"))
-    result.flaky = get("flaky") is True
-    result.latency_s = number(get("completionTime", get("latency")))
-    result.duration_s = number(get("runDuration"))
-    result.cost_usd = number(get("tokenCost", get("cost")))
-    result.input_tokens = count(get("inputTokenCount"))
-    result.output_tokens = count(get("outputTokenCount"))
-    result.details = None if _RESULT_KEYS.issuperset(case) else rest(case, _RESULT_KEYS)
-    if result.case.input is None:
+    result = Result(_case(case, test_file), "passed", case.actual_output, model, provider, model)
+    result.scores = [_score(metric) for metric in case.metrics_data or case.metrics_metadata or ()]
+    result.retrieved = case.retrieval_context
+    result.flaky = case.flaky is True
+    result.latency_s = case.latency if case.completion_time is None else case.completion_time
+    result.duration_s = case.run_duration
+    result.cost_usd = case.cost if case.token_cost is None else case.token_cost
+    result.input_tokens = case.input_token_count
+    result.output_tokens = case.output_token_count
+    result.details = case.others
+    if case.tools_called:
+        result.tool_calls = _tool_calls(case.tools_called)
+    if case.input is None:
         _add_conversation(result, case)
-    if trace := get("trace"):
-        _add_trace(result, trace)
-    if get("success") is not True:
+    if case.trace:
+        _add_trace(result, case.trace)
+    if not case.success:
         result.error = _metric_errors(result)
-        result.status = verdict(get("success"), bool(result.error))
+        result.status = verdict(case.success, bool(result.error))
     return result
 
 
-def _case(case: JsonObject, test_file: str | None) -> Case:
-    get = case.get
-    name = text(get("name"))
+def _case(case: SavedCase, test_file: str | None) -> Case:
+    name = case.name
+    has_details = case.context or case.expected_tools or case.comments or case.user_description
     return Case(
-        None if name and _POSITIONAL_NAME.fullmatch(name) else name,
-        text(get("input")),
-        text(get("expectedOutput", get("expectedOutcome"))),
-        texts(get("tags")),
+        None if name and "test_case_" in name and _POSITIONAL_NAME.fullmatch(name) else name,
+        case.input,
+        case.expected_outcome if case.expected_output is None else case.expected_output,
+        case.tags,
         test_file,
-        mapping(get("metadata") or get("additionalMetadata")),
-        None if case.keys().isdisjoint(_CASE_DETAILS) else _case_details(case),
+        mapping(case.metadata or case.additional_metadata),
+        _case_details(case) if has_details else None,
     )
 
 
-def _add_conversation(result: Result, case: JsonObject) -> None:
+def _add_conversation(result: Result, case: SavedCase) -> None:
     if turns := _turns(case):
         asked = next((turn.content for turn in turns if turn.role == "user"), None)
-        result.case.input = text(case.get("scenario")) or asked
+        result.case.input = case.scenario or asked
         result.output = next((t.content for t in turns[::-1] if t.role == "assistant"), None)
         result.turns = turns
 
@@ -200,7 +185,7 @@ def _add_trace(result: Result, trace: JsonObject) -> None:
         known = {score.metric for score in result.scores}
         result.scores = [
             *result.scores,
-            *(s for s in map(_score, repeated) if s.metric not in known),
+            *(s for s in _scores(repeated) if s.metric not in known),
         ]
     about_trace = rest(trace, _TRACE_KEYS)
     if about_trace and about_trace != {"status": "SUCCESS"}:
@@ -214,8 +199,14 @@ def _add_trace(result: Result, trace: JsonObject) -> None:
         result.output_tokens = count(total([span.output_tokens for span in spans]))
 
 
-def _case_details(case: JsonObject) -> JsonObject | None:
-    return {key: case[key] for key in _CASE_DETAILS if case.get(key)} or None
+def _case_details(case: SavedCase) -> JsonObject:
+    details = {
+        "context": case.context,
+        "expectedTools": case.expected_tools,
+        "comments": case.comments,
+        "userDescription": case.user_description,
+    }
+    return {key: value for key, value in details.items() if value}
 
 
 def _metric_errors(result: Result) -> str | None:
@@ -223,31 +214,46 @@ def _metric_errors(result: Result) -> str | None:
     return score_errors(every_score)
 
 
-def _score(metric: JsonObject) -> Score:
-    details = None if _METRIC_KEYS.issuperset(metric) else rest(metric, _METRIC_KEYS)
-    if metric.get("strictMode") or metric.get("flaky"):
-        details = (details or {}) | {
-            key: True for key in ("strictMode", "flaky") if metric.get(key)
-        }
-    name, score = metric.get("name"), metric.get("score")
-    reason, judge = metric.get("reason"), metric.get("evaluationModel")
-    value = number(score)
-    # A run has more scores than anything else, so text that is already text is spared a call.
+def _scores(metrics: Json) -> list[Score]:
+    return list(map(_score, saved_metrics(metrics)))
+
+
+def _score(metric: SavedMetric) -> Score:
+    name = metric.name if metric.name is not None else metric.metric
+    if name is None:
+        raise KeyError("name")
+    value = number(metric.score)
+    is_plain = (
+        metric.others is None
+        and metric.verbose_logs is metric.input_token_count is metric.output_token_count is None
+        and not (metric.strict_mode or metric.flaky)
+    )
     return Score(
-        name if type(name) is str else text(name or metric["metric"]) or "",
+        name,
         value,
-        number(metric.get("threshold")),
-        flag(metric.get("success")),
-        reason if type(reason) is str else text(reason),
-        text(metric["error"]) if "error" in metric else None,
-        judge if type(judge) is str else text(judge),
-        number(metric.get("evaluationCost")),
-        text(score) if value is None else None,
-        details,
+        metric.threshold,
+        metric.success,
+        metric.reason,
+        metric.error,
+        metric.evaluation_model,
+        metric.evaluation_cost,
+        text(metric.score) if value is None else None,
+        None if is_plain else _score_details(metric),
     )
 
 
-def _turns(case: JsonObject) -> list[Turn]:
+def _score_details(metric: SavedMetric) -> JsonObject | None:
+    details = {
+        "verboseLogs": metric.verbose_logs,
+        "inputTokenCount": metric.input_token_count,
+        "outputTokenCount": metric.output_token_count,
+        "strictMode": True if metric.strict_mode else None,
+        "flaky": True if metric.flaky else None,
+    }
+    return rest(details | metric.others if metric.others else details)
+
+
+def _turns(case: SavedCase) -> list[Turn]:
     turns = [
         Turn(
             text(turn["role"]) or "",
@@ -255,10 +261,10 @@ def _turns(case: JsonObject) -> list[Turn]:
             _tool_calls(turn.get("toolsCalled")),
             rest(turn, _TURN_KEYS),
         )
-        for turn in case.get("turns") or ()
+        for turn in case.turns or ()
     ]
     # Version 2 nests a conversation's exchanges as if they were test cases.
-    for exchange in case.get("testCases") or ():
+    for exchange in case.test_cases or ():
         calls = _tool_calls(exchange.get("toolsCalled"))
         turns.append(Turn("user", text(exchange.get("input"))))
         turns.append(Turn("assistant", text(exchange.get("actualOutput")), calls))
@@ -296,7 +302,8 @@ def _span(step: JsonObject, start: datetime | None, origin: datetime | None) -> 
     span.model = text(get("model"))
     span.input_tokens = count(get("inputTokenCount"))
     span.output_tokens = count(get("outputTokenCount"))
-    span.scores = list(map(_score, get("metricsData") or ()))
+    if metrics := get("metricsData"):
+        span.scores = _scores(metrics)
     if not _SPAN_KEYS.issuperset(step):
         span.details = rest(step, _SPAN_KEYS)
         priced = (
