@@ -45,7 +45,7 @@ def test_a_mistake_in_a_reader(mistake, error, run, db, monkeypatch):
 
 
 def test_what_may_be_either_says_where_reading_stopped(run, db):
-    run.write_text('{"testCases": [7], "testPassed": 1}')
+    run.write_text('{"testCases": [{"trace": 7}], "testPassed": 1}')
     assert "fault of its reader, at deepeval/__init__.py, line" in rejection(run, db)
 
 
