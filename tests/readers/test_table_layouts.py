@@ -271,6 +271,7 @@ def test_metrics_side_by_side_are_no_variants(scores, tmp_path, db):
     "document",
     [
         {name: {"passed": True} for name in ("refund", "summary", "total")},
+        {"per_talk": [{"talk_id": name, "n": 4, "mean_f1": 0.5} for name in "abc"]},
         {"refund": "PASS", "cancel": "FAIL", "hello": "PASS"},
         {"per_query": {name: {"mrr": 0.5} for name in ("refund", "cancel", "hello")}},
         {name: [{"passed": True}] for name in ("refund", "permissions", "error_handling")},

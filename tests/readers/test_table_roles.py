@@ -114,7 +114,10 @@ def test_a_word_among_grades_is_no_zero(word, read):
         ("success,answer_correct", ["true,false", "false,false"], ["failed", "failed"]),
         ("success,format_pass", ["false,true", "true,true"], ["failed", "passed"]),
         ("success", ["1", "0"], ["passed", "failed"]),
-        ("status", ["success", "success"], ["passed", "passed"]),
+        ("status", ["success", "error"], ["unscored", "errored"]),
+        ("status", ["success", "failed"], ["passed", "failed"]),
+        ("cache_hit", ["true", "false"], ["unscored"] * 2),
+        ("Is the question relevant to us?", ["yes", "no"], ["unscored"] * 2),
         ("success,accuracy", ["true,0", "true,1"], ["unscored", "unscored"]),
         ("success,accuracy", ["false,0", "true,1"], ["failed", "passed"]),
         ("urteil", ["✅ PASS", "❌ FAIL"], ["passed", "failed"]),
@@ -214,11 +217,48 @@ def test_answers_that_differ_between_repeats_are_no_variants(read):
         ("mean,7,7,1", 3),
         ("Total,,,1", 2),
         ("Average,,,0.5", 2),
+        ("AVERAGE SCORE,-,-,0.5", 2),
+        ("mean_of_list,,,1", 3),
+        ("max,,,1", 3),
+        ("mean,,,0.5\nstd,,,0.707\nmin,,,0", 2),
     ],
 )
 def test_a_last_row_is_dropped_only_if_it_is_totals(last, total, read):
     db = read("case,question,answer,accuracy", "max,Max of 1?,1,1", "min,Min of 2?,3,0", last)
     assert value(db, "select total from runs") == total
+
+
+@pytest.mark.parametrize(
+    "order", ["a b small c d large", "a b c d small large"], ids=["between", "at the end"]
+)
+def test_the_means_of_each_half_are_no_cases(order, read):
+    rows = {case: f"{case},So,{grade}" for case, grade in zip("abcd", (1, 2, 4, 5), strict=True)}
+    rows |= {"small": "Averages (small),,1.5", "large": "Averages (large),,4.5"}
+    db = read("question,output,accuracy", *map(rows.get, order.split()))
+    assert (value(db, "select total from runs"), means(db)) == (4, {"accuracy": 3})
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "expected"),
+    [
+        ("answer,Clarity of answer (1-5)", "So,4", {"Clarity of answer (1-5)": 4}),
+        ("response,depth,retries", "So,4,2", {"depth": 4}),
+        ("answer,latency_s", "So,4", {}),
+    ],
+)
+def test_answers_with_nothing_but_unknown_figures(columns, cells, expected, read):
+    assert means(read(f"question,{columns}", f"Why?,{cells}")) == expected
+
+
+def test_scores_beside_the_answer_in_one_object(tmp_path, db):
+    rows = [{"question": "Why?", "response": {"answer": "So", "faithfulness": 0.5}}]
+    assert means(imported(db, save(tmp_path / "run.json", rows))) == {"response.faithfulness": 0.5}
+    assert column(db, "select output from results") == ["So"]
+
+
+def test_two_spellings_of_the_passages_raise_no_question(read):
+    db = read("input,passed,contexts,retrieved_contexts", "a,yes,['x' 'y'],\"['x', 'y']\"")
+    assert statuses(db) == ["passed"]
 
 
 @pytest.mark.parametrize(("second_starts", "totals"), [("11:00", [3, 3]), ("09:00", [6])])

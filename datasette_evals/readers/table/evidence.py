@@ -44,7 +44,7 @@ _ENOUGH_TO_IMPORT = 5  # The sum of the two, as in the table above.
 
 def check(roles: Roles, file_name: str) -> None:
     """Raises an `Ambiguity` unless the rows are evidently results."""
-    if _says_pass(roles) or _has_own_outputs(roles):
+    if _says_pass(roles) or _has_own_outputs(roles, file_name):
         return
     rows = _rows(roles)
     judged = _judged(roles, rows, file_name)
@@ -85,13 +85,18 @@ def _has_outputs(roles: Roles) -> bool:
     )
 
 
-def _has_own_outputs(roles: Roles) -> bool:
-    """Whether it holds what a model answered. A data set has answers too, under `answer`."""
+def _has_own_outputs(roles: Roles, file_name: str) -> bool:
+    """Whether it holds what a model answered. A data set has an `answer` too, but no more."""
     if not _has_outputs(roles):
         return False
     if not _is_headed_by_cases(roles):
         return "expected" in roles.fields
     if {"output", "variant"} & {*roles.mapped, *roles.rivals} or VARIANT in roles.variants:
+        return True
+    is_timed = not vocabulary.TIME_WITHOUT_UNIT.isdisjoint(map(leaf, roles.metadata))
+    if is_timed or vocabulary.MEASURED_FIELDS & roles.fields.keys():
+        return True
+    if vocabulary.RESULT_FILES.search(file_name):
         return True
     if "output" in roles.guessed:
         return "expected" in roles.fields
@@ -159,7 +164,7 @@ def _judged(roles: Roles, rows: _Rows, file_name: str) -> _Judged:
         # The user may have followed our advice, and kept the only score as metadata.
         kept = "metadata" in roles.mapped and any(map(headers.names_an_outcome, roles.metadata))
         numeric = any(kind(roles.grid.columns[header]) == "number" for header in scores)
-        if has_status or numeric or (_has_outputs(roles) and (scores or kept)):
+        if has_status or roles.call_state or numeric or (_has_outputs(roles) and (scores or kept)):
             return _Judged.BY_A_SCORE
     return _Judged.BY_A_FIGURE if _possible_scores(roles, file_name) else _Judged.NOT
 
@@ -181,6 +186,8 @@ def _possible_scores(roles: Roles, file_name: str = "results") -> list[str]:
         if headers.could_be_a_score(header) and len(leaf(header)) > 1
     ]
     found = [header for header in unknown if _is_on_a_scale(roles.grid, header, top)]
+    if found != unknown:  # All kinds of data have a flag or two, so those count only alone.
+        found = [header for header in found if kind(roles.grid.columns[header]) != "truth"]
     has_questions = "input" in roles.fields and is_prose(roles.grid.columns[roles.fields["input"]])
     return found if has_questions or 2 * len(found) >= len(unknown) else []
 

@@ -21,6 +21,7 @@ class Grid:
     title: str = ""  # The sheet's name, or the path to the rows.
     sparse: set[str] = field(default_factory=set)  # Columns that some rows lack altogether.
     unkeyed: set[str] = field(default_factory=set)  # Columns that have no part in a run's key.
+    totals: set[int] = field(default_factory=set)  # The places of rows that sum up the others.
     summary: JsonObject = field(default_factory=dict)  # The figures that stand beside the rows.
     notes: list[str] = field(default_factory=list)
 

@@ -76,6 +76,8 @@ FIELDS: dict[str, list[list[str]]] = {
     field: [group.split() for group in (usual, *_FAILING_THAT.get(field, ()))]
     for field, usual in _USUAL.items()
 }
+# Only a run has these fields, and a data set does not.
+MEASURED_FIELDS = _set("latency_s latency_ms cost_usd input_tokens output_tokens total_tokens")
 # The fields that describe a whole run, and so may stand outside its rows.
 RUN_FIELDS = _set("variant provider model run suite label started_at git_commit git_branch")
 TIME_WITHOUT_UNIT = _set("latency duration response_time elapsed time_taken")
@@ -90,7 +92,9 @@ IDS = _set("id qid idx")
 # Any list names its items so, whether they are cases or not.
 LABELS = IDS | _set("name title item slug file filename key")
 ASKS = _set("q question query prompt input message text task utterance request instruction")
-ANSWERS = _set("answer response output completion reply prediction predicted pred actual got")
+ANSWERS = _set(
+    "answer response output completion reply prediction predicted pred actual got generated"
+)
 EXPECTS = _set("expected expect expectations should gold golden reference truth true ideal target")
 GROUPS = _set("category type class label group split dataset metric difficulty level language")
 DESCRIBES = IDS | _set("index rank page line row step turn year priority code is")
@@ -125,10 +129,12 @@ METRIC = re.compile(
     r"|bertscore|match(ed)?|similarity|relevanc[ey]|coherence|fluency|toxicity|bias|quality|safety"
     r"|hallucination|reward|(?!busi)[a-z]{4,}ness"
 )
+# A header may state its scale, as in `Clarity (1-5)` or `Tone /10`.
+STATED_SCALE = re.compile(r"(\b[01] ?(-|–|to) ?|/ ?|out of )(1|[3-7]|10|100)\W*$")
 HARM = re.compile("halluc|toxic|bias|error|harm|leak")
 # Games have scores and products have ratings, so these alone do not show that rows are results.
 EVERYDAY_SCORES = _set("score rating grade quality valid success ok")
-JUDGES = _set("judge judged judgement grader grading grade evaluator evaluation eval")
+JUDGES = _set("judge judged judgement judgment grader grading grade evaluator evaluation eval")
 # Beside a verdict's own word, these say that it is of the whole result, as in `answer_correct`.
 OF_THE_WHOLE = _set("is was answer overall final all test case task judge judged llm eval human")
 HOLDS_SCORES = _set("scores metrics criteria checks assertions grades ratings rubric evaluators")
@@ -150,7 +156,8 @@ SCORE_NAMES = ("name", "metric", "key", "check", "criterion", "id", "type", "tex
 # --------------------------------------
 
 EFFORT = _set(
-    "token tokens latency duration elapsed time ms s sec secs seconds ttft cost price usd chars"
+    "token tokens latency duration elapsed time ms s sec secs seconds ttft cost price usd chars "
+    "cache"
 )
 SETTINGS = _set("temperature penalty weight threshold version seed count num positives negatives")
 DERIVED = _set("delta difference gain improvement lift")
@@ -166,6 +173,7 @@ WENT_WRONG = _set("fail failed failure error errored miss missed misses wrong wo
 SELECTION = _set("sample example best top slowest lowest preview")
 MEANS = _set("mean avg average")
 TOTALS = MEANS | _set("summary total sum overall aggregate stat")
+BARE_TOTAL = re.compile(r"(?i)\W*(grand )?(totals?|sum|average|avg|mean|overall|summary)\W*")
 ABOUT_THE_RUN = ("metadata", "meta", "config", "run", "run_info", "info", "summary")
 # With or without a word for cases, these head the number of cases: `n`, `total_questions`.
 HOW_MANY = _set("n num total count support")

@@ -6,6 +6,6 @@
 - `documents` reads JSON. `nesting` searches it for `groups` of objects, `siblings` joins those
   that belong together, and their `traits` show which of them are the results.
 
-`footers` drops a last row of totals. Then `paths` makes a column of each nested value, and
+`footers` finds the rows of totals. Then `paths` makes a column of each nested value, and
 `side_by_side` gives each variant a row of its own.
 """

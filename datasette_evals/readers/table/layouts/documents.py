@@ -13,7 +13,7 @@ from ..ambiguity import Ambiguity, HoldsResults
 from ..grid import KEY, Grid
 from ..headers import names_a_metric, normalised
 from ..vocabulary import ABOUT_THE_RUN, FIELDS, RUN_TIMES
-from .footers import drop_footers
+from .footers import mark_totals
 from .groups import RowGroup, are_case_keys, as_group, from_columns, labelled, run_facts
 from .nesting import groups_in, inherit, innermost
 from .traits import alike, tells_cases_apart, traits
@@ -91,7 +91,7 @@ def grid(group: RowGroup, around: JsonObject) -> Grid:
         )
     found = Grid({}, list(range(1, len(group.rows) + 1)), title=group.title)
     found.add(group.rows, keys)
-    drop_footers(found)
+    mark_totals(found)
     facts = _facts(around, {normalised(key) for key in keys})
     found.columns |= {header: [value] * len(found.places) for header, value in facts.items()}
     if _KEYED_BY_ROWS.fullmatch(group.title) and not group.keyed:

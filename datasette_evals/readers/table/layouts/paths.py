@@ -9,7 +9,8 @@ from ....model import Json
 from ...json_stream import parsed
 from ...limits import MAX_COLUMNS
 from ..grid import Grid
-from ..headers import leaf, normalised, usual
+from ..headers import leaf, names_an_eval_metric, normalised, usual, words
+from ..vocabulary import ANSWERS
 
 _DEEPEST = 4
 # What a model was given or gave is one text, and a `score` inside it is not the harness's.
@@ -25,10 +26,20 @@ def opened(grid: Grid) -> Grid:
         level = [
             inner
             for header in level
-            if leaf(header) not in _KEPT_WHOLE and dict in set(map(type, grid.columns[header]))
+            if dict in set(map(type, grid.columns[header]))
+            and (leaf(header) not in _KEPT_WHOLE or wraps_an_output(grid.columns[header]))
             for inner in _open(grid, header, grid.columns[header])
         ]
     return grid
+
+
+def wraps_an_output(column: list[Json]) -> bool:
+    """Whether its objects hold an answer beside the harness's metrics, and are not the answer."""
+    first = next((cell for cell in column if type(cell) is dict), {})
+    has_answer = any(type(first[key]) is str and ANSWERS.intersection(words(key)) for key in first)
+    return has_answer and any(
+        type(first[key]) is float and names_an_eval_metric(key) for key in first
+    )
 
 
 def matching(grid: Grid, path: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ from ....model import Json
 from .. import cells
 from ..grid import Grid
 from ..headers import known_among
-from .footers import drop_footers
+from .footers import mark_totals
 
 TITLE_ROWS = 30
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")
@@ -57,9 +57,10 @@ def grid(headers: list[str], rows: Iterable[tuple[int, list[str]]], delimiter: s
     while kept and kept[-1][1][0].startswith("#") and len(kept[-1][1]) < width:
         notes.append(f"Line {kept.pop()[0]} was left out as a note.")
     found = Grid(_columns(headers, kept), [place for place, _ in kept], delimiter, notes=notes)
-    drop_footers(found)
+    mark_totals(found)
     for place, row in kept[: len(found.places)]:
-        if len(row) < width or any(map(str.strip, row[len(headers) :])):
+        is_short = len(row) < width and place not in found.totals
+        if is_short or any(map(str.strip, row[len(headers) :])):
             raise Unreadable(
                 f"Line {place} has {len(row)} cells, and the header has {width}. If the file is "
                 f"whole, add the missing cells or put quotes around text with {delimiter!r}."

@@ -36,7 +36,10 @@ def runs(
             )
             dated = started_at and time_header not in as_written.unkeyed
             own = [fingerprints[at] for at in dict.fromkeys(grid.places[row] for row in group)]
-            content = hashlib.sha256(b"".join(sorted(own)))
+            totals = as_written.totals if len(group) == len(rows) else ()
+            content = hashlib.sha256(
+                b"".join(sorted([*own, *map(fingerprints.__getitem__, totals)]))
+            )
             if time_in_name and not dated:  # Equal answers on two days are two runs.
                 content.update(time_in_name.isoformat().encode())
             found = [rows[row] for row in group]

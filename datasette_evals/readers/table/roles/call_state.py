@@ -3,7 +3,7 @@
 from .. import cells, headers
 from ..headers import normalised
 from ..numbers import PERCENT, numbers
-from ..vocabulary import CALL_RETURNED, TRUTHS
+from ..vocabulary import CALL_RETURNED, MEASURED_FIELDS, TRUTHS
 from .model import Roles
 
 
@@ -28,17 +28,25 @@ def take(roles: Roles) -> None:
 
 
 def _is_the_verdict(roles: Roles, header: str) -> bool:
-    """It is if nothing else judges the rows, or if their grades bear it out."""
-    if not roles.scores and not roles.check_lists:
-        return True
+    """It is if their grades bear it out, or if nothing else could judge the rows."""
     verdicts = list(map(cells.status, roles.grid.columns[header]))
-    if normalised(header) != "success" and "failed" not in verdicts:
+    never_fails = normalised(header) != "success" and "failed" not in verdicts
+    if not roles.scores and not roles.check_lists:
+        return not (never_fails and _is_a_log_of_calls(roles))
+    if never_fails:
         return False
     grades = [_grades(roles, score) for score in roles.scores if not headers.names_a_harm(score)]
     rows = [(verdict, set(row)) for verdict, *row in zip(verdicts, *grades, strict=True)]
     failures = [row for verdict, row in rows if verdict == "failed"]
     never_graded = failures and all(row == {None} for row in failures)
     return not never_graded and ("passed", {0}) not in rows
+
+
+def _is_a_log_of_calls(roles: Roles) -> bool:
+    """Whether the rows have a question, and its answer or what that cost."""
+    return "input" in roles.fields and not roles.fields.keys().isdisjoint(
+        {"output", *MEASURED_FIELDS}
+    )
 
 
 def _grades(roles: Roles, header: str) -> list[float | None]:

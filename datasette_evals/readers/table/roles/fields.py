@@ -4,11 +4,11 @@ from .. import cells, headers, vocabulary
 from ..grid import VARIANT
 from ..headers import leaf, normalised, steps, usual, words
 from ..kinds import figures, is_prose, sample
-from ..vocabulary import FIELDS, SCORE_PARTS
+from ..layouts.paths import wraps_an_output
+from ..vocabulary import FIELDS, MEASURED_FIELDS, SCORE_PARTS
 from .model import Roles
 
-_AMOUNTS = ("latency_s", "latency_ms", "cost_usd", "input_tokens", "output_tokens", "total_tokens")
-_MAY_BE_NESTED = ("input", "output", "expected", "retrieved", *_AMOUNTS)
+_MAY_BE_NESTED = ("input", "output", "expected", "retrieved", *sorted(MEASURED_FIELDS))
 _OF_THE_JUDGE = vocabulary.HOLDS_SCORES - {"metrics"} | {"judge", "grader", "evaluator"}
 
 
@@ -37,7 +37,7 @@ def claim(roles: Roles, name: str, claims: list[str]) -> None:
             map(spell, roles.grid.columns[claims[0]])
         ):
             roles.take(other)
-        else:
+        elif name not in ("retrieved", "tags"):  # These change no case, count or verdict.
             roles.rivals.setdefault(name, [claims[0]]).append(other)
 
 
@@ -48,7 +48,7 @@ def take_nested(roles: Roles) -> None:
             header
             for header, kind in roles.free.items()
             if leaf(header) in usual(name)
-            and (kind == "number" if name in _AMOUNTS else kind in ("text", "list"))
+            and (kind == "number" if name in MEASURED_FIELDS else kind in ("text", "list"))
             and _OF_THE_JUDGE.isdisjoint(headers.path_words(header))
         ]
         nearest = [h for h in claims if len(steps(h)) == min(len(steps(c)) for c in claims)]
@@ -93,7 +93,8 @@ def take_reason(roles: Roles) -> None:
 def _fits(roles: Roles, name: str, header: str) -> bool:
     kind, column = roles.free[header], roles.grid.columns[header]
     if kind == "object":  # Its members have columns of their own, unless it is kept whole.
-        return name in ("input", "output", "expected", "prompt") and leaf(header) != "result"
+        is_whole = leaf(header) != "result" and not wraps_an_output(column)
+        return name in ("input", "output", "expected", "prompt") and is_whole
     if name == "error" and kind == "number":
         # An `error` of 0.25 is how far off an answer was; one of 429 is what went wrong.
         return all(map(float.is_integer, figures(roles.grid, header)))
@@ -118,6 +119,8 @@ def _is_about(header: str, telling: frozenset[str]) -> bool:
     return (
         not telling.isdisjoint(found)
         and others.isdisjoint(found)
+        and found[-1] not in ("at", "on", "by")
+        and (telling is not vocabulary.ANSWERS or found[-1] not in ("question", "prompt"))
         and _OF_THE_JUDGE.isdisjoint(headers.path_words(header))
         and (telling is vocabulary.EXPECTS or vocabulary.EXPECTS.isdisjoint(found))
         and not headers.ends_in_a_metric(header)

@@ -129,7 +129,7 @@ def _first_to_differ(roles: Roles) -> list[str]:
             and (roles.free[header] == "text" or _counts_up(roles, header))
         ):
             return [header]
-    return []
+    return [header for header in roles.having("number") if headers.leaf(header) in vocabulary.CASES]
 
 
 def _under_every_key(roles: Roles, key: str) -> list[str]:

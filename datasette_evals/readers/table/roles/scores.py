@@ -29,6 +29,9 @@ def take_unnamed(roles: Roles) -> None:
     known = {scale(figures(roles.grid, header)) for header in roles.scores} - {None}
     waiting = {header for header in roles.free if may_speak_of_calls(roles, header)}
     judged = "status" in roles.fields or bool(waiting)
+    # A model's outputs with nothing else to judge them are judged by the figures beside them.
+    output = leaf(roles.fields.get("output", "answer"))
+    is_ungraded = output != "answer" and not (judged or roles.scores or roles.check_lists)
     for header in roles.having("number"):
         if header in waiting or not vocabulary.EXPECTS.isdisjoint(map(leaf, steps(header)[:-1])):
             continue
@@ -45,7 +48,7 @@ def take_unnamed(roles: Roles) -> None:
         elif top == 1:
             is_score = decimals or bool(known) or not judged
         else:
-            is_score = top in known or (top == 5 and 10 in known)
+            is_score = top in known or (top == 5 and 10 in known) or (top <= 10 and is_ungraded)
         if is_score:
             take(roles, header)
     # Beside a verdict, an unknown true or false more likely describes the case.
@@ -109,7 +112,8 @@ def _is_named_a_score(roles: Roles, header: str) -> bool:
         return headers.names_a_metric(header)
     if kind == "blank":
         return headers.names_an_outcome(header) and not headers.describes_or_counts(header)
-    return headers.names_a_metric(header)
+    states_a_scale = vocabulary.STATED_SCALE.search(header) and headers.could_be_a_score(header)
+    return bool(states_a_scale) or headers.names_a_metric(header)
 
 
 def _is_figure(roles: Roles, header: str) -> bool:

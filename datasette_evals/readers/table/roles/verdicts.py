@@ -48,7 +48,10 @@ def _own_verdicts(roles: Roles, found: list[str], explicit: list[str]) -> list[s
         return explicit
     if len(explicit) > 1 or any(may_speak_of_calls(roles, header) for header in roles.free):
         return []
-    only_outcome = found if len(found) == 1 and not roles.scores else []
+    # A longer header, such as `Is the question relevant to us?`, may describe the case.
+    only_outcome = (
+        found if len(found) == 1 and not roles.scores and len(words(found[0])) < 5 else []
+    )
     return explicit or _counted_by_summary(roles) or only_outcome
 
 
@@ -120,7 +123,7 @@ def _judges(roles: Roles, header: str) -> bool:
 def _judges_the_whole(header: str) -> bool:
     """`answer_correct` and `evaluation.passed` do; `tool_correct` judges only a part."""
     said = set(words(header)) - vocabulary.OF_THE_WHOLE
-    around = {normalised(step) for step in steps(header)[:-1]}
-    whole = vocabulary.OF_THE_WHOLE | vocabulary.JUDGES | {"result"}
+    around = {word for step in steps(header)[:-1] for word in words(step)}
+    whole = vocabulary.OF_THE_WHOLE | vocabulary.JUDGES | {"result", "manual"}
     is_verdict = len(said) == 1 and said <= vocabulary.SUCCEEDS | {"label"}
     return is_verdict and around <= whole | vocabulary.HOLDS_SCORES
