@@ -22,7 +22,7 @@ Votes = dict[CaseIdentity, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
-class Threshold:
+class PolicyThreshold:
     at: float
     sign: int  # -1 where lower is better.
 
@@ -30,7 +30,9 @@ class Threshold:
 class CaseReader:
     """Reads each run once, however many of its variants are asked for."""
 
-    def __init__(self, history: History, thresholds: Mapping[str, Threshold] | None = None) -> None:
+    def __init__(
+        self, history: History, thresholds: Mapping[str, PolicyThreshold] | None = None
+    ) -> None:
         self._history, self.thresholds = history, thresholds or {}
         self._identify = history.case_sets.identify
         self._rules = json.dumps({metric: vars(rule) for metric, rule in self.thresholds.items()})

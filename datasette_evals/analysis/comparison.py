@@ -15,7 +15,7 @@ from ..model import JUDGED
 from ..policy import Policy
 from . import differences
 from .baseline import RunPair, SeriesPair, with_bases
-from .cases import CaseReader, Threshold
+from .cases import CaseReader, PolicyThreshold
 from .evidence import Evidence, Shown, case_names, is_flaky, shown_results
 from .history import History
 from .hotspots import Hotspot, hotspots
@@ -70,10 +70,10 @@ class Comparison:
 
     @cached_property
     def reader(self) -> CaseReader:
-        thresholds: dict[str, Threshold] = {}
+        thresholds: dict[str, PolicyThreshold] = {}
         for metric, rule in self.rules.metrics.items():
             if rule.threshold is not None and (setup := self.head_setups.get(metric)):
-                threshold = Threshold(rule.threshold, -1 if setup.direction == "lower" else 1)
+                threshold = PolicyThreshold(rule.threshold, -1 if setup.direction == "lower" else 1)
                 thresholds |= dict.fromkeys(filter(None, (metric, rule.renamed_from)), threshold)
         return CaseReader(self.history, thresholds)
 

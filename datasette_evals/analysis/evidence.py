@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..sqlfiles import statements
-from .cases import Threshold
+from .cases import PolicyThreshold
 from .pairing import Folded, Pair
 from .records import CaseRecord
 
@@ -61,7 +61,7 @@ def case_names(conn: sqlite3.Connection, pairs: Iterable[Pair]) -> dict[int, str
 
 
 def shown_results(
-    conn: sqlite3.Connection, cases: Sequence[Folded], thresholds: Mapping[str, Threshold]
+    conn: sqlite3.Connection, cases: Sequence[Folded], thresholds: Mapping[str, PolicyThreshold]
 ) -> dict[int, Shown]:
     """By the id of the result that stands for each case."""
     rows = conn.execute(_SQL["shown"], [json.dumps([case.result_id for case in cases])])
@@ -73,7 +73,7 @@ def shown_results(
 
 
 def _by_policy(
-    conn: sqlite3.Connection, case: Folded, stored: Shown, thresholds: Mapping[str, Threshold]
+    conn: sqlite3.Connection, case: Folded, stored: Shown, thresholds: Mapping[str, PolicyThreshold]
 ) -> Shown:
     """A result whose verdict comes from one of the policy's thresholds."""
     for metric, value, reason in conn.execute(_SQL["scores"], [case.result_id]).fetchall():

@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeAlias
 from .statistics import binomial_tail
 
 
-class Outcome(NamedTuple):
+class Tally(NamedTuple):
     """How often one case passed and failed in one job. Errors are not counted."""
 
     passes: int
@@ -31,14 +31,14 @@ class Outcome(NamedTuple):
         return bool(self.passes and self.failures)
 
 
-Record: TypeAlias = tuple[Outcome | None, ...]  # A job each, oldest first. None is no verdict.
+Record: TypeAlias = tuple[Tally | None, ...]  # A job each, oldest first. None is no verdict.
 
 
 class Trial(NamedTuple):
     """One case's record, and what it did in the job that is judged."""
 
     record: Record
-    now: Outcome
+    now: Tally
 
     @property
     def could_regress(self) -> bool:
@@ -111,9 +111,9 @@ def assess(
         # A single case that broke and was mended may well be one bad commit.
         edits = range(max(map(len, records.values())))
     totals = {trial: _total(record) for trial, record in records.items()}
-    suite: defaultdict[Outcome, float] = defaultdict(float)
-    exposed: Counter[tuple[Outcome, int]] = Counter()
-    seen: Counter[tuple[Outcome, int, int]] = Counter()
+    suite: defaultdict[Tally, float] = defaultdict(float)
+    exposed: Counter[tuple[Tally, int]] = Counter()
+    seen: Counter[tuple[Tally, int, int]] = Counter()
     for trial, cases in trials.items():
         suite[totals[trial]] += cases * _NOISE_AT_AN_EDIT
         suite[_total(_since_edit(records[trial], edits))] += cases * (1 - _NOISE_AT_AN_EDIT)
@@ -224,15 +224,15 @@ def _may_presume_noise(trials: Mapping[Trial, int], is_edited: bool) -> bool:
     return regressed <= min(passing // _PRESUMED_ONE_IN, 3 * fixed + 1)
 
 
-def _total(record: Record) -> Outcome:
+def _total(record: Record) -> Tally:
     known = [outcome for outcome in record if outcome]
-    return Outcome(sum(one.passes for one in known), sum(one.failures for one in known))
+    return Tally(sum(one.passes for one in known), sum(one.failures for one in known))
 
 
 class _Suite:
     """How well each kind of suite explains the cases' totals."""
 
-    def __init__(self, totals: Mapping[Outcome, float]) -> None:
+    def __init__(self, totals: Mapping[Tally, float]) -> None:
         passing = sum(cases for total, cases in totals.items() if not total.failures)
         failing = sum(cases for total, cases in totals.items() if not total.passes)
         self._passing_share = (passing + 1) / (passing + failing + 2)
@@ -246,7 +246,7 @@ class _Suite:
         everything = sum(odds.values())
         self.kinds = {kind: one / everything for kind, one in odds.items()}
 
-    def _log_chance(self, kind: _Kind, total: Outcome) -> float:
+    def _log_chance(self, kind: _Kind, total: Tally) -> float:
         """Of one particular sequence of verdicts with this total."""
         as_flaky = math.log(kind.share) + _log_beta_ratio(kind.a, kind.b, total)
         steady = self._passing_share * (not total.failures)
@@ -254,14 +254,14 @@ class _Suite:
         steady *= 1 - kind.share
         return math.log(math.exp(as_flaky) + steady) if steady else as_flaky
 
-    def chance_of(self, kind: _Kind, before: Outcome, repeats: int, failures: int) -> float:
-        after = Outcome(before.passes + repeats - failures, before.failures + failures)
+    def chance_of(self, kind: _Kind, before: Tally, repeats: int, failures: int) -> float:
+        after = Tally(before.passes + repeats - failures, before.failures + failures)
         orders = math.log(math.comb(repeats, failures))
         return math.exp(orders + self._log_chance(kind, after) - self._log_chance(kind, before))
 
 
 @lru_cache(maxsize=4096)
-def _log_beta_ratio(a: float, b: float, total: Outcome) -> float:
+def _log_beta_ratio(a: float, b: float, total: Tally) -> float:
     def log_beta(x: float, y: float) -> float:
         return math.lgamma(x) + math.lgamma(y) - math.lgamma(x + y)
 
@@ -270,13 +270,13 @@ def _log_beta_ratio(a: float, b: float, total: Outcome) -> float:
 
 def _chance(
     suite: _Suite,
-    exposed: Mapping[tuple[Outcome, int], int],
-    seen: Mapping[tuple[Outcome, int, int], int],
+    exposed: Mapping[tuple[Tally, int], int],
+    seen: Mapping[tuple[Tally, int, int], int],
 ) -> float:
     """`exposed` counts cases by total and repeats, and `seen` regressions by those and failures."""
     ways = [(*key, failures) for key in exposed for failures in range(-(-key[1] // 2), key[1] + 1)]
     chances = {kind: [suite.chance_of(kind, *way) for way in ways] for kind in suite.kinds}
-    at_least: defaultdict[tuple[Outcome, int], float] = defaultdict(float)
+    at_least: defaultdict[tuple[Tally, int], float] = defaultdict(float)
     surprises = [0.0] * len(ways)
     for place in reversed(range(len(ways))):
         key = ways[place][:2]

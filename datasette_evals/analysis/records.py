@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from .cases import CaseReader
 from .history import History
-from .noise import FLAKY_FLIPS, Outcome
+from .noise import FLAKY_FLIPS, Tally
 from .pairing import Folded, fold, match_cases
 from .runs import CaseIdentity, same_cases
 from .series import Measurement
@@ -64,8 +64,8 @@ class CaseRecord:
 
 
 @lru_cache(maxsize=1024)
-def outcome_of(votes: tuple[str, ...]) -> Outcome | None:
-    outcome = Outcome(votes.count("passed"), votes.count("failed"))
+def outcome_of(votes: tuple[str, ...]) -> Tally | None:
+    outcome = Tally(votes.count("passed"), votes.count("failed"))
     return outcome if any(outcome) else None
 
 

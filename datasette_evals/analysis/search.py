@@ -53,7 +53,7 @@ class Hit:
     step: int | None = None
 
 
-class _Place(NamedTuple):
+class _Match(NamedTuple):
     result_id: int
     source: int  # Its place in `SOURCES`, which is also the order of a result's hits.
     row_id: int
@@ -76,7 +76,7 @@ def search(
     query = Query.parse(typed)
     if not query.wanted:
         return []
-    finder = _Finder(conn, query, condition, parameters or {})
+    finder = _MatchFinder(conn, query, condition, parameters or {})
     found = islice(finder.in_runs(run_ids), offset, offset + limit)
     hits: list[Hit] = []
     while places := list(islice(found, _PART)):
@@ -84,14 +84,14 @@ def search(
     return hits
 
 
-class _Finder:
+class _MatchFinder:
     def __init__(
         self, conn: sqlite3.Connection, query: Query, condition: str, parameters: Mapping[str, Any]
     ) -> None:
         self.conn, self.condition, self.parameters = conn, condition, parameters
         self.matching = Matching(query)
         self.statements = [self.matching.ids(source) for source in SOURCES]
-        self.rare: dict[int, list[_Place]] = defaultdict(list)
+        self.rare: dict[int, list[_Match]] = defaultdict(list)
         self.common: list[int] = []
         self.unseen_cases = set(self._ids(_CASES))
         self.seen_keys: set[str] = set()
@@ -105,9 +105,9 @@ class _Finder:
                 self.common.append(source)
                 continue
             for run_id, result_id, row_id in self._owners(source, ids, None):
-                self.rare[run_id].append(_Place(result_id, source, row_id))
+                self.rare[run_id].append(_Match(result_id, source, row_id))
 
-    def in_runs(self, run_ids: Iterable[int]) -> Iterator[_Place]:
+    def in_runs(self, run_ids: Iterable[int]) -> Iterator[_Match]:
         for run_id in run_ids:
             if not (self.rare or self.common or self.unseen_cases or self.unseen_uses):
                 return
@@ -127,11 +127,11 @@ class _Finder:
         starts = [0, *(row_id for (row_id,) in ids[_FIRST_PART::_PART]), LAST_ID]
         return ((start, end - 1) for start, end in pairwise(starts))
 
-    def _common_in(self, source: int, part: dict[str, int]) -> list[_Place]:
+    def _common_in(self, source: int, part: dict[str, int]) -> list[_Match]:
         ((first, last),) = self._run("id_range", source, **part)
         ids = list(self._ids(source, first_id=first, last_id=last)) if first else []
         return [
-            _Place(result_id, source, row_id)
+            _Match(result_id, source, row_id)
             for _, result_id, row_id in self._owners(source, ids, part["run"])
             if part["first"] <= result_id <= part["last"]
         ]
@@ -143,7 +143,7 @@ class _Finder:
     def _owners(self, source: int, ids: list[int], run_id: int | None) -> list[Any]:
         return self._run("owners", source, ids=json.dumps(ids), run=run_id) if ids else []
 
-    def _cases_in(self, part: dict[str, int]) -> Iterator[_Place]:
+    def _cases_in(self, part: dict[str, int]) -> Iterator[_Match]:
         case_ids = self.unseen_cases
         if len(case_ids) > _RARE:
             case_ids = case_ids & {n for (n,) in self._run("case_ids", _CASES, **part)}
@@ -155,9 +155,9 @@ class _Finder:
             self.unseen_cases.discard(case_id)
             if key not in self.seen_keys:
                 self.seen_keys.add(key)
-                yield _Place(result_id, _CASES, case_id)
+                yield _Match(result_id, _CASES, case_id)
 
-    def _passages_in(self, part: dict[str, int]) -> Iterator[_Place]:
+    def _passages_in(self, part: dict[str, int]) -> Iterator[_Match]:
         """No index leads from a passage to its results, so those are read until all are found."""
         if not self.unseen_uses:
             return
@@ -166,7 +166,7 @@ class _Finder:
         for result_id, retrieved in self._run("retrievals", _PASSAGES, few=few, **part):
             keys = [key for key in json.loads(retrieved) if key in self.passages]
             self.unseen_uses -= len(keys)
-            yield from (_Place(result_id, _PASSAGES, self.passages[key]) for key in set(keys))
+            yield from (_Match(result_id, _PASSAGES, self.passages[key]) for key in set(keys))
 
     def _run(self, statement: str, source: int, **values: Any) -> list[Any]:
         table = SOURCES[source].table
@@ -176,7 +176,7 @@ class _Finder:
         return self.conn.execute(sql, {**self.parameters, **named}).fetchall()
 
 
-def _hits(conn: sqlite3.Connection, query: Query, places: Sequence[_Place]) -> Iterator[Hit]:
+def _hits(conn: sqlite3.Connection, query: Query, places: Sequence[_Match]) -> Iterator[Hit]:
     rows = [_texts(conn, place) for place in places]
     marked = iter(snippets.marked(query, [text for row in rows for text in row.values()]))
     for place, row in zip(places, rows, strict=True):
@@ -192,7 +192,7 @@ def _hits(conn: sqlite3.Connection, query: Query, places: Sequence[_Place]) -> I
         yield hit
 
 
-def _texts(conn: sqlite3.Connection, place: _Place) -> dict[str, str]:
+def _texts(conn: sqlite3.Connection, place: _Match) -> dict[str, str]:
     source = SOURCES[place.source]
     sql = _SQL["texts"].format(table=source.table, columns=", ".join(source.columns))
     cells = zip(source.columns, conn.execute(sql, [place.row_id]).fetchone(), strict=True)

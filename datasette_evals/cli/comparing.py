@@ -22,23 +22,23 @@ Command = Callable[..., None]
 _NAMES = "a run's key, label, commit or branch; KEY:VARIANT for one variant"
 
 
-def _name(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+def _name(context: click.Context, option: click.Parameter, typed: str | None) -> str | None:
     # From an unset variable in CI. The newest runs may be another job's, so they are no default.
-    if given is not None and not given.strip() and option.name in ("head", "commit"):
+    if typed is not None and not typed.strip() and option.name in ("head", "commit"):
         raise click.BadParameter("It is empty.")
-    return optional_text(context, option, given)
+    return optional_text(context, option, typed)
 
 
 def _on_chosen_runs(command: Command) -> Command:
     """Adds the database and the options that choose runs, and passes the database as `evals`."""
 
     @wraps(command)
-    def opened(path: Path, **given: Any) -> None:
+    def opened(path: Path, **options: Any) -> None:
         # Datasette loads every command at its start, so the API is loaded only when one runs.
         from ..api import Evals
 
         with explained_errors(path):
-            command(Evals(path), **given)
+            command(Evals(path), **options)
 
     options = {
         "--base": f"What to compare with: {_NAMES} [each series' baseline].",

@@ -62,9 +62,9 @@ policy_option = click.option(
 )
 
 
-def optional_text(context: click.Context, option: click.Parameter, given: str | None) -> str | None:
+def optional_text(context: click.Context, option: click.Parameter, typed: str | None) -> str | None:
     """An empty value means none, as CI passes one for a variable that is not set."""
-    return (given or "").strip() or None
+    return (typed or "").strip() or None
 
 
 def site_url(context: click.Context, option: click.Parameter, url: str | None) -> str | None:

@@ -7,7 +7,7 @@ from typing import Any
 from ..analysis.history import History
 from ..analysis.leaderboard.entrants import entrants
 from ..analysis.leaderboard.health import PROBLEMS, Health
-from ..analysis.leaderboard.ranking import Entry, Leaderboard
+from ..analysis.leaderboard.ranking import Leaderboard, RankedSeries
 from ..analysis.metric_setups import metric_setups
 from ..analysis.runs import suites
 from ..analysis.series import Measurement
@@ -63,7 +63,7 @@ def _is_a_contest(conn: sqlite3.Connection, chosen: list[Measurement], metric: s
     )
 
 
-def _row(board: Leaderboard, entry: Entry) -> dict[str, Any]:
+def _row(board: Leaderboard, entry: RankedSeries) -> dict[str, Any]:
     series, rate, quality = entry.measurement.series, entry.rate, entry.quality
     return {
         "rank": entry.rank,

@@ -42,18 +42,18 @@ def keeps_its_answer(sql: str) -> bool:
 
 def check_parameters(conn: sqlite3.Connection, parameters: Mapping[str, str]) -> None:
     """Raises `WrongUsage` with a helpful message, which an error inside SQLite would lose."""
-    given = {name: value for name, value in parameters.items() if value}
-    check_suite(conn, given.get("suite"))
-    changing.groups(given.get("group"))
-    if "base" in given or "head" in given:
-        changing.run_pairs(conn, *map(given.get, ("base", "head", "suite", "branch")))
-    if "branch" in given:
-        named_job(current_history(conn), None, given["branch"], None)
-    if "run" in given and "," not in given["run"]:  # The leaderboard takes a list.
-        latest_runs(current_history(conn), given["run"], given.get("suite"))
-    for name in given.keys() & {"threshold", "min_cost"}:
-        if not _NUMBER.fullmatch(given[name].strip()):
-            raise WrongUsage(f"{name} must be a number, such as 0.8, not {given[name]!r}.")
+    supplied = {name: value for name, value in parameters.items() if value}
+    check_suite(conn, supplied.get("suite"))
+    changing.groups(supplied.get("group"))
+    if "base" in supplied or "head" in supplied:
+        changing.run_pairs(conn, *map(supplied.get, ("base", "head", "suite", "branch")))
+    if "branch" in supplied:
+        named_job(current_history(conn), None, supplied["branch"], None)
+    if "run" in supplied and "," not in supplied["run"]:  # The leaderboard takes a list.
+        latest_runs(current_history(conn), supplied["run"], supplied.get("suite"))
+    for name in supplied.keys() & {"threshold", "min_cost"}:
+        if not _NUMBER.fullmatch(supplied[name].strip()):
+            raise WrongUsage(f"{name} must be a number, such as 0.8, not {supplied[name]!r}.")
 
 
 def _as_json(function: Callable[..., Any], conn: sqlite3.Connection, *arguments: Any) -> str:

@@ -38,11 +38,11 @@ def brief(check: Check, limit: int) -> str:
     ]
     blocks = [f"# {wording.check_word(check)}", "\n".join(findings), _ABOUT]
     for judged in sorted(check.judged, key=lambda one: not one.fails):
-        blocks += _Section(judged, limit).blocks()
+        blocks += _SuiteBrief(judged, limit).blocks()
     return "\n\n".join(filter(None, blocks))
 
 
-class _Section:
+class _SuiteBrief:
     """The part of the brief about one head."""
 
     def __init__(self, judged: Judged, limit: int) -> None:

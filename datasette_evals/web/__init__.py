@@ -22,7 +22,7 @@ from .sorting import check_sort
 from .stand_ins import startup
 
 canned_queries = compat.query_hook(canned.offered)
-get_metadata = compat.metadata_hook(metadata.settings_in_visit)
+get_metadata = compat.metadata_hook(metadata.settings_in_request)
 permission_allowed, permission_resources_sql = compat.permission_hooks(access.withheld)
 
 __all__ = [

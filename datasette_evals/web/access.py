@@ -19,7 +19,7 @@ from ..sqlfiles import statements
 from ..store import format, views
 from . import compat
 from .databases import contents
-from .visit import visit_of
+from .request_state import state_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -35,7 +35,7 @@ async def is_ours(datasette: Datasette, database: str) -> bool:
 
 async def may_view(datasette: Datasette, actor: Any, database: str) -> bool:
     """Whether the actor may see every one of our tables."""
-    verdicts, who = visit_of(datasette).verdicts, (repr(actor), database)
+    verdicts, who = state_of(datasette).verdicts, (repr(actor), database)
     if who not in verdicts:
         kinds = (await contents(datasette, database)).kinds
         tables = {*format.tables(), *views.NAMES} & kinds.keys()

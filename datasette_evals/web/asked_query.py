@@ -19,7 +19,7 @@ from ..errors import WrongUsage
 from ..queries.watching import watching
 from . import compat, internals
 from .asgi import App, Message
-from .visit import Visit
+from .request_state import RequestState
 
 Answer = TypeVar("Answer")
 
@@ -39,13 +39,13 @@ class _Arguments(dict[str, str]):
 
 @dataclass(frozen=True)
 class AskedQuery:
-    visit: Visit
+    state: RequestState
     sql: str
     arguments: Mapping[str, Any]
 
     async def run(self, read: Callable[[sqlite3.Cursor], Answer], is_download: bool) -> Answer:
         """Raises `WrongUsage` with the reason if the query fails."""
-        datasette = self.visit.datasette
+        datasette = self.state.datasette
         time_limit = datasette.setting("sql_time_limit_ms") * (DOWNLOAD_TIME if is_download else 1)
 
         def in_thread(conn: sqlite3.Connection) -> Answer:
@@ -57,28 +57,28 @@ class AskedQuery:
                     reason = _TOO_SLOW if str(error) == "interrupted" else str(error)
                     raise WrongUsage(watch.problem or reason) from None
 
-        answer: Answer = await datasette.get_database(self.visit.database).execute_fn(in_thread)
+        answer: Answer = await datasette.get_database(self.state.database).execute_fn(in_thread)
         return answer
 
 
-async def asked_query(visit: Visit) -> AskedQuery | None:
-    if visit.is_free_sql:
-        sql = visit.request.args.get("sql")
+async def asked_query(state: RequestState) -> AskedQuery | None:
+    if state.is_free_sql:
+        sql = state.request.args.get("sql")
     else:
         sql = await compat.reading_query(
-            visit.datasette, str(visit.database), str(visit.name), visit.request.actor
+            state.datasette, str(state.database), str(state.name), state.request.actor
         )
-    given = visit.request.args
-    arguments = _Arguments({name: given[name] for name in given if not name.startswith("_")})
-    return AskedQuery(visit, sql, arguments) if sql else None
+    supplied = state.request.args
+    arguments = _Arguments({name: supplied[name] for name in supplied if not name.startswith("_")})
+    return AskedQuery(state, sql, arguments) if sql else None
 
 
-async def query_behind_view(visit: Visit, app: App, scope: Message) -> AskedQuery:
+async def query_behind_view(state: RequestState, app: App, scope: Message) -> AskedQuery:
     """The view's SQL with its filters and order, which Datasette gives in the view's JSON."""
     pairs = parse_qsl(scope["query_string"].decode("latin-1"), keep_blank_values=True)
     kept = [pair for pair in pairs if pair[0] not in _ABOUT_THE_ANSWER]
     as_json = {
-        "path": (path := visit.datasette.urls.table(visit.database, visit.name, format="json")),
+        "path": (path := state.datasette.urls.table(state.database, state.name, format="json")),
         "raw_path": path.encode(),
         "query_string": urlencode([*kept, *_ONLY_THE_QUERY.items()]).encode(),
     }
@@ -91,15 +91,15 @@ async def query_behind_view(visit: Visit, app: App, scope: Message) -> AskedQuer
     if sent[0]["status"] != 200:
         raise WrongUsage(_TOO_SLOW)
     query = json.loads(b"".join(part.get("body", b"") for part in sent))["query"]
-    return AskedQuery(visit, internals.without_limit(query["sql"]), query["params"])
+    return AskedQuery(state, internals.without_limit(query["sql"]), query["params"])
 
 
-async def advice_on(visit: Visit, error: object) -> str | None:
+async def advice_on(state: RequestState, error: object) -> str | None:
     """What one of our SQL functions had to say, if that is why the query failed."""
-    query = await asked_query(visit) if "malformed JSON" in str(error) else None
+    query = await asked_query(state) if "malformed JSON" in str(error) else None
     try:
         if query:
-            await query.run(lambda rows: rows.fetchmany(visit.datasette.max_returned_rows), False)
+            await query.run(lambda rows: rows.fetchmany(state.datasette.max_returned_rows), False)
     except WrongUsage as problem:
         return str(problem)
     return None

@@ -17,7 +17,7 @@ from .asked_query import advice_on
 from .catalogue import read_contents
 from .databases import contents
 from .parameters import Mistake, mistake_in, nearest_values
-from .visit import Visit
+from .request_state import RequestState
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -51,21 +51,21 @@ async def offered(datasette: Datasette, database: str) -> compat.Settings:
     }
 
 
-async def mistake_in_parameters(visit: Visit) -> Mistake | None:
-    if not any(visit.parameters.values()):
+async def mistake_in_parameters(state: RequestState) -> Mistake | None:
+    if not any(state.parameters.values()):
         return None
-    served = visit.datasette.get_database(visit.database)
-    found: Mistake | None = await served.execute_fn(partial(mistake_in, given=visit.parameters))
+    served = state.datasette.get_database(state.database)
+    found: Mistake | None = await served.execute_fn(partial(mistake_in, supplied=state.parameters))
     return found
 
 
-async def mistake_behind(visit: Visit, error: object) -> Mistake | None:
+async def mistake_behind(state: RequestState, error: object) -> Mistake | None:
     """For a query of the user's that failed, what one of our SQL functions had to say."""
-    if not (problem := await advice_on(visit, error)):
+    if not (problem := await advice_on(state, error)):
         return None
-    given = {name: visit.request.args[name] for name in visit.request.args}
-    served = visit.datasette.get_database(visit.database)
-    return Mistake(problem, await served.execute_fn(lambda c: nearest_values(c, given, problem)))
+    supplied = {name: state.request.args[name] for name in state.request.args}
+    served = state.datasette.get_database(state.database)
+    return Mistake(problem, await served.execute_fn(lambda c: nearest_values(c, supplied, problem)))
 
 
 async def upgrade_advice(datasette: Datasette, database: str) -> str | None:

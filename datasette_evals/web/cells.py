@@ -19,7 +19,7 @@ from ..store import format
 from ..text import one_line
 from . import compat
 from .catalogue import is_public
-from .visit import Visit, current
+from .request_state import RequestState, current
 
 DEFAULT_CLIP = 200
 
@@ -32,14 +32,14 @@ _LONGEST_JSON_IN_LISTS = 4000
 
 @hookimpl
 def render_cell(row: Any, value: Any, column: str, table: str | None, database: str) -> Any:
-    visit = current.get()
-    if value is None or not visit or visit.database != database:
+    state = current.get()
+    if value is None or not state or state.database != database:
         return None
-    found = visit.contents[database]
+    found = state.contents[database]
     if table and found.kinds.get(table) == "table" and table not in found.our_names:
         return None
     draw = _drawers().get(column) if found.is_ours else None
-    return (draw and draw(visit, row, value, table)) or _plain(visit, value)
+    return (draw and draw(state, row, value, table)) or _plain(state, value)
 
 
 @cache
@@ -49,31 +49,31 @@ def _html() -> Any:
     return templates.get_template("_evals_cells.html").module
 
 
-def _plain(visit: Visit, value: Any) -> Any:
+def _plain(state: RequestState, value: Any) -> Any:
     if isinstance(value, float):
         return f"{value:.12g}" if not value.is_integer() else None  # Without a sum's last digits.
     if not isinstance(value, str):
         return None
     # Free SQL has no page on which to read the rest, so Datasette's own limit applies.
-    is_list = not visit.is_row and (visit.is_our_query or is_public(visit.name))
-    if is_list and len(value) > _clip(visit):
-        return _html().prose(value[: _clip(visit)].rstrip() + "…")
-    if (visit.is_row or len(value) <= _clip(visit)) and (len(value) > _SHORT_TEXT or "\n" in value):
+    is_list = not state.is_row and (state.is_our_query or is_public(state.name))
+    if is_list and len(value) > _clip(state):
+        return _html().prose(value[: _clip(state)].rstrip() + "…")
+    if (state.is_row or len(value) <= _clip(state)) and (len(value) > _SHORT_TEXT or "\n" in value):
         return _html().prose(value)
     # Datasette would make a link of it, and it may be a model's output.
     return value if value.lstrip().startswith("http") else None
 
 
-def _clip(visit: Visit) -> int:
-    if not visit.clip:
-        settings = visit.datasette.plugin_config(compat.PLUGIN) or {}
-        visit.clip = int(settings.get("clip_text_at", DEFAULT_CLIP))
-    return visit.clip
+def _clip(state: RequestState) -> int:
+    if not state.clip:
+        settings = state.datasette.plugin_config(compat.PLUGIN) or {}
+        state.clip = int(settings.get("clip_text_at", DEFAULT_CLIP))
+    return state.clip
 
 
-def _link(visit: Visit, path: str, text: Any) -> Any:
-    visit.database_url = visit.database_url or visit.datasette.urls.database(visit.database)
-    return _repeated("link", visit.database_url + path, one_line(str(text), _clip(visit)))
+def _link(state: RequestState, path: str, text: Any) -> Any:
+    state.database_url = state.database_url or state.datasette.urls.database(state.database)
+    return _repeated("link", state.database_url + path, one_line(str(text), _clip(state)))
 
 
 @lru_cache(maxsize=1024)
@@ -82,17 +82,17 @@ def _repeated(macro: str, *arguments: str) -> Any:
     return getattr(_html(), macro)(*arguments)
 
 
-def _status(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+def _status(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
     return _repeated("badge", value) if value in STATUSES else None
 
 
-def _verdict(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+def _verdict(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
     if table in ("scores", "flat_scores"):
         return _repeated("badge", "passed" if value else "failed")
     return None
 
 
-def _score(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+def _score(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
     threshold = _beside(row, "threshold")
     has_wider_scale = isinstance(threshold, float) and threshold > 1
     if isinstance(value, float) and 0 <= value <= 1 and not has_wider_scale:
@@ -100,23 +100,23 @@ def _score(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
     return None
 
 
-def _run(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+def _run(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
     key = value["label"] if isinstance(value, dict) else value
-    return _link(visit, links.run(key), key) if _is_key(key) else None
+    return _link(state, links.run(key), key) if _is_key(key) else None
 
 
-def _own_key(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+def _own_key(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
     if table == "cases":
-        return _case_key(visit, row, value, table)
-    return _run(visit, row, value, table) if table == "runs" else None
+        return _case_key(state, row, value, table)
+    return _run(state, row, value, table) if table == "runs" else None
 
 
-def _case_key(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+def _case_key(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
     path = _is_key(value) and links.case(value, _beside(row, "suite"))
-    return _link(visit, path, value) if path else None
+    return _link(state, path, value) if path else None
 
 
-def _case(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+def _case(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
     """A link to the result if the row names one, else to the case's history."""
     key, run, repeat = (_beside(row, name) for name in ("case_key", "run", "repeat"))
     if not _is_key(key):
@@ -126,58 +126,58 @@ def _case(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
         turn, step = (_beside(row, name) for name in ("turn", "step"))
         if isinstance(turn or step, int):
             path = links.within(path, turn=turn, span=step)
-        return _link(visit, path, value)
-    return _link(visit, links.case(key, _beside(row, "suite")), value)
+        return _link(state, path, value)
+    return _link(state, links.case(key, _beside(row, "suite")), value)
 
 
-def _case_name(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
-    key = _beside(row, "key") if table == "cases" and not visit.is_row else None
-    return _link(visit, links.case(key), value) if key else None
+def _case_name(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
+    key = _beside(row, "key") if table == "cases" and not state.is_row else None
+    return _link(state, links.case(key), value) if key else None
 
 
-def _case_id(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
-    return _result_id(visit, row, row["id"], table) if table == "results" else None
+def _case_id(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
+    return _result_id(state, row, row["id"], table) if table == "results" else None
 
 
-def _result_id(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+def _result_id(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
     async def link() -> Any:
-        if found := await _result(visit, result_id):
+        if found := await _result(state, result_id):
             path = links.result(found["run"], found["case_key"], found["variant"], found["repeat"])
-            return _link(visit, path, found["case"])
+            return _link(state, path, found["case"])
         return None
 
     result_id = value["value"] if isinstance(value, dict) else value
     return link() if table in format.tables() else None
 
 
-def _retrieved(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
+def _retrieved(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
     async def passages() -> Any:
-        found = await _result(visit, row["id"])
-        return _passages(visit, found["retrieved"]) if found else None
+        found = await _result(state, row["id"])
+        return _passages(state, found["retrieved"]) if found else None
 
-    return passages() if table == "results" else _passages(visit, value)
+    return passages() if table == "results" else _passages(state, value)
 
 
-def _passages(visit: Visit, value: Any) -> Any:
+def _passages(state: RequestState, value: Any) -> Any:
     texts = _parsed(value)
     if not isinstance(texts, list):
         return None
-    shown = [str(text) if visit.is_row else one_line(str(text), _clip(visit)) for text in texts]
-    return _html().passages(shown, visit.is_row)
+    shown = [str(text) if state.is_row else one_line(str(text), _clip(state)) for text in texts]
+    return _html().passages(shown, state.is_row)
 
 
-async def _result(visit: Visit, result_id: int) -> Any:
+async def _result(state: RequestState, result_id: int) -> Any:
     """A result with its run, case and passages. Whoever sees one of our tables may see all."""
-    if result_id not in visit.results:
-        database = visit.datasette.get_database(visit.database)
-        visit.results[result_id] = await database.execute_fn(
+    if result_id not in state.results:
+        database = state.datasette.get_database(state.database)
+        state.results[result_id] = await database.execute_fn(
             lambda conn: conn.execute(_SQL["result"], [result_id]).fetchone()
         )
-    return visit.results[result_id]
+    return state.results[result_id]
 
 
-def _json(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
-    if not isinstance(value, str) or (len(value) > _LONGEST_JSON_IN_LISTS and not visit.is_row):
+def _json(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
+    if not isinstance(value, str) or (len(value) > _LONGEST_JSON_IN_LISTS and not state.is_row):
         return None
     if not isinstance(document := _parsed(value), list | dict):
         return None
@@ -187,7 +187,7 @@ def _json(visit: Visit, row: Any, value: Any, table: str | None) -> Any:
         for key, part in parts
     )
     with suppress(RecursionError):
-        return _html().folded(document, one_line(preview, _PREVIEW_LENGTH), visit.is_row)
+        return _html().folded(document, one_line(preview, _PREVIEW_LENGTH), state.is_row)
     return None
 
 
@@ -206,7 +206,7 @@ def _beside(row: Any, column: str) -> Any:
 
 
 @cache
-def _drawers() -> dict[str, Callable[[Visit, Any, Any, str | None], Any]]:
+def _drawers() -> dict[str, Callable[[RequestState, Any, Any, str | None], Any]]:
     """By the name of the column. One that returns None leaves the cell as plain text."""
     return {
         **{

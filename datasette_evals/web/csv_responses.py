@@ -14,7 +14,7 @@ from ..text import spreadsheet_safe
 from .asgi import Message, Send, refuse
 from .asked_query import AskedQuery
 from .internals import is_csv_error
-from .visit import Visit
+from .request_state import RequestState
 
 # The csv module would refuse a long output, and it is only the start of a cell that changes.
 _CELL = re.compile(r'"(?P<quoted>[^"]*(?:""[^"]*)*)"|[^,\r\n]+')
@@ -49,7 +49,9 @@ def asking_for_every_row(query_string: bytes, is_streamed: bool) -> bytes | None
     return urlencode([*kept, ("_size", "max"), *[("_stream", "on")] * is_streamed]).encode()
 
 
-def completing(send: Send, visit: Visit, asked: Callable[[], Awaitable[AskedQuery | None]]) -> Send:
+def completing(
+    send: Send, state: RequestState, asked: Callable[[], Awaitable[AskedQuery | None]]
+) -> Send:
     """Datasette ends a query's CSV at `max_returned_rows` with no mark, even if it is streamed.
 
     It also answers a query that fails with an empty file.
@@ -62,13 +64,13 @@ def completing(send: Send, visit: Visit, asked: Callable[[], Awaitable[AskedQuer
             return
         start, *parts, end = held
         rows = [part["body"] for part in parts if part["body"].strip()]
-        is_short = 0 < len(rows) < min(visit.datasette.max_returned_rows, _SURELY_WHOLE)
+        is_short = 0 < len(rows) < min(state.datasette.max_returned_rows, _SURELY_WHOLE)
         is_whole = is_short and not is_csv_error(rows[-1].decode())
-        is_csv = start["status"] == 200 and not visit.request.args.get("_trace")
-        has_header = visit.request.args.get("_header") != "off"
+        is_csv = start["status"] == 200 and not state.request.args.get("_trace")
+        has_header = state.request.args.get("_header") != "off"
         try:
             if is_csv and not is_whole and (query := await asked()):
-                body = await query.run(partial(_every_row, visit, has_header), is_download=True)
+                body = await query.run(partial(_every_row, state, has_header), is_download=True)
                 parts = [{**end, "body": body, "more_body": True}]
         except WrongUsage as problem:
             await refuse(send, start, str(problem), "csv")
@@ -79,8 +81,8 @@ def completing(send: Send, visit: Visit, asked: Callable[[], Awaitable[AskedQuer
     return complete
 
 
-def _every_row(visit: Visit, has_header: bool, rows: Cursor) -> bytes:
-    most_mb = visit.datasette.setting("max_csv_mb")
+def _every_row(state: RequestState, has_header: bool, rows: Cursor) -> bytes:
+    most_mb = state.datasette.setting("max_csv_mb")
     writer = csv.writer(text := io.StringIO())
     if has_header:
         writer.writerow(name for name, *_ in rows.description or ())

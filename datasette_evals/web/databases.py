@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from ..store import format
 from .catalogue import Contents, is_public, read_contents
+from .request_state import state_of
 from .stand_ins import read_through_upgraded_copy
-from .visit import visit_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
 
 
 async def contents(datasette: Datasette, database: str) -> Contents:
-    known = visit_of(datasette).contents
+    known = state_of(datasette).contents
     if database not in known:
         served = datasette.databases.get(database)
         # An import writes files. Datasette's own catalogue is in memory, and may be locked.
@@ -34,7 +34,7 @@ def is_our_table(
     datasette: Datasette, database: str, table: str | None, internal: bool = False
 ) -> bool:
     """Within a request, whether this is a table or view of ours: a public one, or any."""
-    found = visit_of(datasette).contents.get(database)
+    found = state_of(datasette).contents.get(database)
     return bool(
         found and found.is_ours and (table in found.our_names if internal else is_public(table))
     )

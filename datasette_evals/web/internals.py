@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import datasette_vega
 from datasette import hookimpl
 
-from .visit import visit_of
+from .request_state import state_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -55,10 +55,10 @@ def actor_from_request(datasette: Datasette, request: Any) -> None:
     The links of Datasette 0.65 put base_url before the request's path, even if that has it already.
     Taking it off before routing would fail for a database that is named like base_url.
     """
-    visit = visit_of(datasette)
-    visit.request = request
-    if visit.path_for_links:
-        request.scope.update(path=visit.path_for_links, raw_path=visit.path_for_links.encode())
+    state = state_of(datasette)
+    state.request = request
+    if state.path_for_links:
+        request.scope.update(path=state.path_for_links, raw_path=state.path_for_links.encode())
 
 
 def where_of_facet(sql: str, table: str, is_later_page: bool) -> str:

@@ -18,7 +18,7 @@ from ..sqlfiles import statements
 from ..store import views
 from ..store.json_keys import AS_WRITTEN, JsonKey, json_keys, kind_of
 from .databases import is_our_table
-from .visit import Visit
+from .request_state import RequestState
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -36,11 +36,11 @@ async def keys_of(datasette: Datasette, database: str, view: str) -> list[JsonKe
     return [key for key in keys if key.scope == "param" or view != "flat_runs"]
 
 
-async def with_rare_keys_moved(visit: Visit, query_string: bytes) -> bytes:
+async def with_rare_keys_moved(state: RequestState, query_string: bytes) -> bytes:
     pairs = parse_qsl(query_string.decode("latin-1"), keep_blank_values=True)
     if not (of_keys := {name for name, _ in pairs if name.startswith(_PREFIXES)}):
         return query_string
-    columns = await visit.datasette.get_database(visit.database).table_columns(visit.name)
+    columns = await state.datasette.get_database(state.database).table_columns(state.name)
     rare = {name for name in of_keys if name.partition("__")[0] not in columns}
     moved = [
         (ARGUMENT, f"{name}={text}") if name in rare else (_on_text(name, text, columns), text)

@@ -10,7 +10,7 @@ from jinja2 import Environment
 from .. import links
 from . import compat
 from .access import is_ours, may_view
-from .visit import Visit, visit_of
+from .request_state import RequestState, state_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -22,9 +22,9 @@ _STYLES = [f"{STATIC}/{name}.css" for name in ("look", "restyle", "datasette")]
 
 @hookimpl(trylast=True)  # After datasette-vega's, in whichever order the plugins loaded.
 def extra_css_urls(datasette: Datasette, view_name: str | None) -> list[str]:
-    visit = visit_of(datasette)
-    lists_ours = view_name == "index" and any(found.version for found in visit.contents.values())
-    return _STYLES * bool(_databases_shown(visit)) + [f"{STATIC}/front.css"] * lists_ours
+    state = state_of(datasette)
+    lists_ours = view_name == "index" and any(found.version for found in state.contents.values())
+    return _STYLES * bool(_databases_shown(state)) + [f"{STATIC}/front.css"] * lists_ours
 
 
 @hookimpl
@@ -32,26 +32,26 @@ def prepare_jinja2_environment(env: Environment, datasette: Datasette) -> None:
     """A global, because Datasette draws its error pages without the hooks for template values."""
 
     async def evals_look() -> dict[str, Any] | None:
-        return await _look(visit_of(datasette))
+        return await _look(state_of(datasette))
 
     env.globals["evals_look"] = evals_look
 
 
-def _databases_shown(visit: Visit) -> list[str]:
+def _databases_shown(state: RequestState) -> list[str]:
     """The eval databases that this page is about. Empty if it is also about another."""
-    if visit.database:
-        return [visit.database]
-    files = [name for name, served in visit.datasette.databases.items() if not served.is_memory]
-    are_ours = visit.is_front_page and all(visit.contents[name].version for name in files)
+    if state.database:
+        return [state.database]
+    files = [name for name, served in state.datasette.databases.items() if not served.is_memory]
+    are_ours = state.is_front_page and all(state.contents[name].version for name in files)
     return files if are_ours else []
 
 
-async def _look(visit: Visit) -> dict[str, Any] | None:
-    if not (shown := _databases_shown(visit)):
+async def _look(state: RequestState) -> dict[str, Any] | None:
+    if not (shown := _databases_shown(state)):
         return None
-    datasette, database, actor = visit.datasette, shown[0], visit.request and visit.request.actor
+    datasette, database, actor = state.datasette, shown[0], state.request and state.request.actor
     may_enter = await is_ours(datasette, database) and await may_view(datasette, actor, database)
-    is_named = bool(visit.database) or (may_enter and len(shown) == 1)
+    is_named = bool(state.database) or (may_enter and len(shown) == 1)
     site = {
         "title": await compat.site_title(datasette) if may_enter else None,
         "database": database if is_named else None,
@@ -62,7 +62,7 @@ async def _look(visit: Visit) -> dict[str, Any] | None:
         "site": site,
         "url": lambda path: datasette.urls.database(database) + path,
         "links": links,
-        "page": "tables" if visit.database else None,
+        "page": "tables" if state.database else None,
         "icon": datasette.urls.path(f"{STATIC}/pages-icon.svg"),
         "styles": [datasette.urls.path(url) for url in _STYLES],
     }

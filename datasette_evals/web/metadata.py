@@ -9,7 +9,7 @@ from ..store import format
 from . import compat
 from .catalogue import Contents, is_public
 from .facets.choices import DEFAULT_FACETS
-from .visit import visit_of
+from .request_state import state_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -48,14 +48,14 @@ def table_settings(datasette: Datasette, database: str, found: Contents) -> comp
     return settings
 
 
-def settings_in_visit(datasette: Datasette) -> dict[str, compat.Settings]:
+def settings_in_request(datasette: Datasette) -> dict[str, compat.Settings]:
     """For Datasette 0.65, which also labels foreign keys from tables that the actor is denied."""
-    visit = visit_of(datasette)
+    state = state_of(datasette)
     by_database = {}
-    for database, found in visit.contents.items():
+    for database, found in state.contents.items():
         if found.is_ours:
             by_database[database] = settings = table_settings(datasette, database, found)
-            for table in () if visit.sees_everything else _LABELS:
+            for table in () if state.sees_everything else _LABELS:
                 settings[table]["label_column"] = "id"
     return by_database
 

@@ -19,8 +19,8 @@ from .asgi import App, Message, Send, refuse
 from .asked_query import asked_query, query_behind_view
 from .databases import contents, is_our_table
 from .parameters import Mistake
+from .request_state import RequestState, current
 from .trend_suite import with_one_suite
-from .visit import Visit, current
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -34,11 +34,11 @@ _ADDRESS = re.compile(
 def asgi_wrapper(datasette: Datasette) -> Callable[[App], App]:
     def wrap(app: App) -> App:
         async def serve(scope: Message, receive: Any, send: Send) -> None:
-            visit = Visit(datasette)
-            token = current.set(visit)
+            state = RequestState(datasette)
+            token = current.set(state)
             try:
                 if scope["type"] == "http":
-                    scope, send = await _prepare(visit, app, scope, send)
+                    scope, send = await _prepare(state, app, scope, send)
                 await app(scope, receive, send)
             finally:
                 current.reset(token)
@@ -48,8 +48,10 @@ def asgi_wrapper(datasette: Datasette) -> Callable[[App], App]:
     return wrap
 
 
-async def _prepare(visit: Visit, app: App, scope: Message, send: Send) -> tuple[Message, Send]:
-    datasette, base_url = visit.datasette, visit.datasette.setting("base_url")
+async def _prepare(
+    state: RequestState, app: App, scope: Message, send: Send
+) -> tuple[Message, Send]:
+    datasette, base_url = state.datasette, state.datasette.setting("base_url")
     path = (scope.get("raw_path") or scope["path"].encode()).decode("latin-1").partition("?")[0]
     if path.startswith(base_url):
         path = path[len(base_url) - 1 :]
@@ -60,69 +62,69 @@ async def _prepare(visit: Visit, app: App, scope: Message, send: Send) -> tuple[
     database = routes.get(tilde_decode(address["route"]))
     for name in [database] if database else routes.values():
         await _introduce(datasette, name)
-    visit.is_front_page = path in ("/", "/-", "/-/")
+    state.is_front_page = path in ("/", "/-", "/-/")
     if not database or not (found := await contents(datasette, database)).version:
         return scope, send
 
-    visit.database, visit.name = database, address["name"] and tilde_decode(address["name"])
-    visit.is_row = bool(address["rest"]) and visit.name != "-"
-    visit.is_free_sql = not visit.name or (visit.name, address["rest"]) == ("-", "/query")
+    state.database, state.name = database, address["name"] and tilde_decode(address["name"])
+    state.is_row = bool(address["rest"]) and state.name != "-"
+    state.is_free_sql = not state.name or (state.name, address["rest"]) == ("-", "/query")
     # The path stays whole where Datasette would redirect to it.
     redirects = scope["method"] == "POST" or path.endswith("/") or "%" in path
-    if (visit.name != "-" or visit.is_free_sql) and not redirects:
-        visit.path_for_links = path
+    if (state.name != "-" or state.is_free_sql) and not redirects:
+        state.path_for_links = path
     # Datasette answers OPTIONS without asking who may see the table or the query.
     if scope["method"] not in ("GET", "HEAD"):
         return scope, send
     format = address["format"]
-    if format == "db" and not visit.name:
+    if format == "db" and not state.name:
         return scope, stand_ins.guarding_download(datasette.databases[database], send)
     if format == "csv":
         send = csv_responses.guarding(send)
-    if visit.name in found.kinds or (address["rest"] and not visit.is_free_sql):
-        return await _for_table(visit, app, scope, send, format)
-    query, send = await _for_query(visit, scope["query_string"], send, format)
+    if state.name in found.kinds or (address["rest"] and not state.is_free_sql):
+        return await _for_table(state, app, scope, send, format)
+    query, send = await _for_query(state, scope["query_string"], send, format)
     scope = {**scope, "query_string": query}
-    may_be_slow = visit.is_our_query and keeps_its_answer(canned_queries()[str(visit.name)].sql)
-    if may_be_slow and not visit.problem and format != "csv":
-        send = slow_queries.trying_again(send, visit, partial(app, scope, None, send))
+    may_be_slow = state.is_our_query and keeps_its_answer(canned_queries()[str(state.name)].sql)
+    if may_be_slow and not state.problem and format != "csv":
+        send = slow_queries.trying_again(send, state, partial(app, scope, None, send))
     return scope, send
 
 
 async def _for_table(
-    visit: Visit, app: App, scope: Message, send: Send, format: str | None
+    state: RequestState, app: App, scope: Message, send: Send, format: str | None
 ) -> tuple[Message, Send]:
-    database, query = str(visit.database), scope["query_string"]
-    if is_our_table(visit.datasette, database, visit.name) and visit.name in views.NAMES:
-        query = await key_filters.with_rare_keys_moved(visit, query)
+    database, query = str(state.database), scope["query_string"]
+    if is_our_table(state.datasette, database, state.name) and state.name in views.NAMES:
+        query = await key_filters.with_rare_keys_moved(state, query)
     # Datasette would stream a view by running it anew for each page, each slower than the last.
-    is_view = visit.contents[database].kinds.get(str(visit.name)) == "view"
-    wants_all = _wants_whole_csv(visit, format) and not visit.is_row
+    is_view = state.contents[database].kinds.get(str(state.name)) == "view"
+    wants_all = _wants_whole_csv(state, format) and not state.is_row
     whole = wants_all and csv_responses.asking_for_every_row(query, is_streamed=not is_view)
     scope = {**scope, "query_string": whole or query}
     if whole and is_view:
-        send = csv_responses.completing(send, visit, partial(query_behind_view, visit, app, scope))
+        send = csv_responses.completing(send, state, partial(query_behind_view, state, app, scope))
     return scope, send
 
 
 async def _for_query(
-    visit: Visit, query: bytes, send: Send, format: str | None
+    state: RequestState, query: bytes, send: Send, format: str | None
 ) -> tuple[bytes, Send]:
-    if visit.name and visit.name in canned_queries():
-        await _check_query(visit, str(visit.database), visit.name, query)
-    if visit.problem:  # Our query is then run with blank parameters, and its answer dropped.
-        return b"" if visit.is_our_query else query, _refusing(send, visit, format)
-    if visit.is_our_query and not format:
-        query = await with_one_suite(visit, query)
+    if state.name and state.name in canned_queries():
+        await _check_query(state, str(state.database), state.name, query)
+    if state.problem:  # Our query is then run with blank parameters, and its answer dropped.
+        return b"" if state.is_our_query else query, _refusing(send, state, format)
+    if state.is_our_query and not format:
+        query = await with_one_suite(state, query)
     if format in ("json", "csv"):
-        send = _advising(send, visit, format)
-    if _wants_whole_csv(visit, format):
-        send = csv_responses.completing(send, visit, partial(asked_query, visit))
+        send = _advising(send, state, format)
+    if _wants_whole_csv(state, format):
+        send = csv_responses.completing(send, state, partial(asked_query, state))
     return query, send
 
 
-def _wants_whole_csv(visit: Visit, format: str | None) -> bool:
-    return format == "csv" and bool(visit.datasette.setting("allow_csv_stream"))
+def _wants_whole_csv(state: RequestState, format: str | None) -> bool:
+    return format == "csv" and bool(state.datasette.setting("allow_csv_stream"))
 
 
 async def _introduce(datasette: Datasette, database: str) -> None:
@@ -133,24 +135,24 @@ async def _introduce(datasette: Datasette, database: str) -> None:
         await compat.install(datasette, database, queries, tables)
 
 
-async def _check_query(visit: Visit, database: str, name: str, query_string: bytes) -> None:
-    datasette = visit.datasette
-    visit.is_our_query = await compat.is_our_query(datasette, database, name)
-    if visit.is_our_query:
+async def _check_query(state: RequestState, database: str, name: str, query_string: bytes) -> None:
+    datasette = state.datasette
+    state.is_our_query = await compat.is_our_query(datasette, database, name)
+    if state.is_our_query:
         # Of a parameter that is given twice, Datasette takes the first.
-        given = dict(parse_qsl(query_string.decode("latin-1"), keep_blank_values=True)[::-1])
-        visit.parameters = {key: given.get(key, "") for key in canned_queries()[name].parameters}
-        visit.problem = await canned.mistake_in_parameters(visit)
+        typed = dict(parse_qsl(query_string.decode("latin-1"), keep_blank_values=True)[::-1])
+        state.parameters = {key: typed.get(key, "") for key in canned_queries()[name].parameters}
+        state.problem = await canned.mistake_in_parameters(state)
     elif advice := await canned.upgrade_advice(datasette, database):
-        visit.problem = Mistake(advice)
+        state.problem = Mistake(advice)
 
 
-def _refusing(send: Send, visit: Visit, format: str | None) -> Send:
+def _refusing(send: Send, state: RequestState, format: str | None) -> Send:
     """Turns Datasette's answer into a 400 that says why, unless it has denied the visitor.
 
     The problem names runs and suites, and only Datasette knows who is asking.
     """
-    answered = (200, 400) if visit.is_our_query else (404,)
+    answered = (200, 400) if state.is_our_query else (404,)
     replaced = False
 
     async def replace(message: Message) -> None:
@@ -158,16 +160,16 @@ def _refusing(send: Send, visit: Visit, format: str | None) -> Send:
         if message.get("status") not in answered:
             if not replaced:
                 await send(message)
-        elif visit.is_our_query and not format:  # The page shows the problem above its form.
+        elif state.is_our_query and not format:  # The page shows the problem above its form.
             await send({**message, "status": 400})
         else:
             replaced = True
-            await refuse(send, message, str(visit.problem), format)
+            await refuse(send, message, str(state.problem), format)
 
     return replace
 
 
-def _advising(send: Send, visit: Visit, format: str | None) -> Send:
+def _advising(send: Send, state: RequestState, format: str | None) -> Send:
     """Puts our SQL functions' advice in place of SQLite's error."""
     failed: Message | None = None
 
@@ -177,7 +179,7 @@ def _advising(send: Send, visit: Visit, format: str | None) -> Send:
             failed = message
         elif not failed:
             await send(message)
-        elif mistake := await canned.mistake_behind(visit, message.get("body")):
+        elif mistake := await canned.mistake_behind(state, message.get("body")):
             await refuse(send, failed, str(mistake), format)
         else:
             start, failed = failed, None

@@ -22,8 +22,8 @@ from .databases import contents
 from .facets.choices import argument
 from .metadata import VIEW_DESCRIPTIONS
 from .parameters import Mistake
+from .request_state import RequestState, state_of
 from .trend_suite import EVERY_SUITE
-from .visit import Visit, visit_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -42,7 +42,7 @@ def database_actions(datasette: Datasette, actor: Any, database: str) -> Any:
 
 @hookimpl
 def extra_template_vars(datasette: Datasette, request: Request, view_name: str | None) -> Any:
-    visit = visit_of(datasette)
+    state = state_of(datasette)
 
     async def of_front_page() -> dict[str, Any]:
         actor = request.actor
@@ -57,21 +57,21 @@ def extra_template_vars(datasette: Datasette, request: Request, view_name: str |
         }
 
     async def of_database() -> dict[str, Any]:
-        return {"evals": await _additions(visit, str(visit.database), request)} | _refusal(visit)
+        return {"evals": await _additions(state, str(state.database), request)} | _refusal(state)
 
     if view_name == "index":
         return of_front_page
-    return of_database if visit.database and view_name in ("database", "table", "row") else {}
+    return of_database if state.database and view_name in ("database", "table", "row") else {}
 
 
-def _refusal(visit: Visit) -> dict[str, Any]:
+def _refusal(state: RequestState) -> dict[str, Any]:
     """Replaces the answer in whichever template draws it, the user's own included."""
-    if not (visit.problem and visit.is_our_query):
+    if not (state.problem and state.is_our_query):
         return {}
     return {
-        **dict.fromkeys(["error", "query_error"], str(visit.problem)),
+        **dict.fromkeys(["error", "query_error"], str(state.problem)),
         **dict.fromkeys(["rows", "display_rows", "edit_sql_url"], ()),
-        "named_parameter_values": visit.parameters,
+        "named_parameter_values": state.parameters,
     }
 
 
@@ -86,18 +86,18 @@ async def _pages(datasette: Datasette, actor: Any, database: str) -> dict[str, s
     return {label: datasette.urls.database(database) + path for label, path in pages.items()}
 
 
-async def _additions(visit: Visit, database: str, request: Request) -> dict[str, Any]:
-    datasette = visit.datasette
+async def _additions(state: RequestState, database: str, request: Request) -> dict[str, Any]:
+    datasette = state.datasette
     found = await contents(datasette, database)
     additions: dict[str, Any] = {
         "pages": await _pages(datasette, request.actor, database),
         "advice": await canned.upgrade_advice(datasette, database),
-        "is_our_table": found.is_ours and is_public(visit.name),
-        "is_our_query": visit.is_our_query,
+        "is_our_table": found.is_ours and is_public(state.name),
+        "is_our_query": state.is_our_query,
         "percent": percent,
         "listed_elsewhere": found.our_names if found.is_ours else (),
-    } | await _about_query(visit, database, request)
-    if additions["pages"] and not visit.name and "sql" not in request.args:
+    } | await _about_query(state, database, request)
+    if additions["pages"] and not state.name and "sql" not in request.args:
         ours = [
             query
             for query in canned_queries().values()
@@ -106,18 +106,18 @@ async def _additions(visit: Visit, database: str, request: Request) -> dict[str,
         topics = {topic: list(queries) for topic, queries in groupby(ours, lambda q: q.topic)}
         names = [query.name for query in ours]
         additions |= {"topics": topics, "query_names": names, "views": VIEW_DESCRIPTIONS}
-    if found.is_ours and visit.name in views.NAMES:
-        additions |= await _keys(datasette, database, visit.name, request)
+    if found.is_ours and state.name in views.NAMES:
+        additions |= await _keys(datasette, database, state.name, request)
     return additions
 
 
-async def _about_query(visit: Visit, database: str, request: Request) -> dict[str, Any]:
+async def _about_query(state: RequestState, database: str, request: Request) -> dict[str, Any]:
     """The functions are for the query template, which alone knows the error and the parameters."""
-    datasette, given = visit.datasette, visit.parameters
+    datasette, supplied = state.datasette, state.parameters
     may_enter = bool(await _pages(datasette, request.actor, database))
 
     async def mistake(error: object) -> Mistake | None:
-        return visit.problem or (await canned.mistake_behind(visit, error) if error else None)
+        return state.problem or (await canned.mistake_behind(state, error) if error else None)
 
     async def offered(values: dict[str, str]) -> Any:
         if not (may_enter and values):
@@ -126,18 +126,18 @@ async def _about_query(visit: Visit, database: str, request: Request) -> dict[st
         return await datasette.get_database(database).execute_fn(ask)
 
     def changed(values: dict[str, str | None]) -> str:
-        typed = {name: request.args[name] for name in request.args} | given | values
+        typed = {name: request.args[name] for name in request.args} | supplied | values
         kept = {name: text for name, text in typed.items() if text}
-        return f"{datasette.urls.path(visit.path_for_links or '')}?{urlencode(kept)}"
+        return f"{datasette.urls.path(state.path_for_links or '')}?{urlencode(kept)}"
 
-    comparison = links.compare(given.get("base"), given.get("head"))
+    comparison = links.compare(supplied.get("base"), supplied.get("head"))
     return {
         "mistake": mistake,
         "offered": offered,
         "changed": changed,
-        "trend_suites": visit.trend_suites,
+        "trend_suites": state.trend_suites,
         "every_suite": {"suite": None, **EVERY_SUITE},
-        "comparison_url": "head" in given and datasette.urls.database(database) + comparison,
+        "comparison_url": "head" in supplied and datasette.urls.database(database) + comparison,
     }
 
 

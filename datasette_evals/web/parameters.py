@@ -33,8 +33,8 @@ def offered(conn: Connection, names: Iterable[str], suite: str | None) -> dict[s
     return {name: found for name in names if (found := _values(conn, name, suite, _MOST_OFFERED))}
 
 
-def mistake_in(conn: Connection, given: Mapping[str, str]) -> Mistake | None:
-    typed = {name: text for name, text in given.items() if text}
+def mistake_in(conn: Connection, supplied: Mapping[str, str]) -> Mistake | None:
+    typed = {name: text for name, text in supplied.items() if text}
     try:
         functions.check_parameters(conn, typed)
         for name in _MUST_EXIST:
@@ -45,14 +45,14 @@ def mistake_in(conn: Connection, given: Mapping[str, str]) -> Mistake | None:
     return None
 
 
-def nearest_values(conn: Connection, given: Mapping[str, str], problem: str) -> dict[str, str]:
+def nearest_values(conn: Connection, supplied: Mapping[str, str], problem: str) -> dict[str, str]:
     """For each value that the problem quotes, the nearest one that exists."""
     meant = {
         name: nearest(text, _values(conn, name, None, _MOST_COMPARED))
-        for name, text in given.items()
+        for name, text in supplied.items()
         if text and repr(text) in problem
     }
-    return {name: text for name, text in meant.items() if text and text != given[name]}
+    return {name: text for name, text in meant.items() if text and text != supplied[name]}
 
 
 def nearest(typed: str, known: Iterable[str]) -> str | None:

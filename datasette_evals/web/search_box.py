@@ -15,7 +15,7 @@ from ..store.searched import SOURCES, Source
 from .access import ensure_may_view
 from .databases import is_our_table
 from .internals import is_datasettes_search
-from .visit import visit_of
+from .request_state import state_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -33,7 +33,7 @@ def replace_search(
     datasette: Datasette, request: Request, database: str, table: str
 ) -> Generator[None, Any, None]:
     outcome = yield
-    if visit_of(datasette).database != database:
+    if state_of(datasette).database != database:
         return
     filters = outcome.get_result()
     if "_fts_table" in request.args:  # It would ask our index through any table, the user's too.

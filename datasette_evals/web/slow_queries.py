@@ -11,10 +11,10 @@ from sqlite3 import Cursor
 from ..errors import WrongUsage
 from .asgi import Message, Send
 from .asked_query import asked_query
-from .visit import Visit
+from .request_state import RequestState
 
 
-def trying_again(send: Send, visit: Visit, ask_again: Callable[[], Awaitable[None]]) -> Send:
+def trying_again(send: Send, state: RequestState, ask_again: Callable[[], Awaitable[None]]) -> Send:
     """A 400, unlike a 403, shows that Datasette lets the visitor run the query."""
     held: list[Message] = []
 
@@ -25,7 +25,7 @@ def trying_again(send: Send, visit: Visit, ask_again: Callable[[], Awaitable[Non
         held.append(message)
         if "headers" in message or message.get("more_body"):
             return
-        if await _runs_given_time(visit):
+        if await _runs_given_time(state):
             await ask_again()
         else:
             for part in held:
@@ -34,8 +34,8 @@ def trying_again(send: Send, visit: Visit, ask_again: Callable[[], Awaitable[Non
     return hold_refusal
 
 
-async def _runs_given_time(visit: Visit) -> bool:
-    if not (query := await asked_query(visit)):
+async def _runs_given_time(state: RequestState) -> bool:
+    if not (query := await asked_query(state)):
         return False
     try:
         await query.run(Cursor.fetchone, is_download=True)

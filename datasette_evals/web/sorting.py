@@ -12,7 +12,7 @@ from ..store.json_keys import MAX_COLUMNS
 from .databases import is_our_table
 from .key_filters import keys_of
 from .parameters import did_you_mean, nearest
-from .visit import visit_of
+from .request_state import state_of
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def check_sort(datasette: Datasette, request: Request, database: str, table: str) -> Any:
     """Adds no filter. The hook runs after the permission check, and before the rows are read."""
     wanted = [request.args[name] for name in ("_sort", "_sort_desc") if request.args.get(name)]
-    if wanted and visit_of(datasette).database == database:
+    if wanted and state_of(datasette).database == database:
         return lambda: _check(datasette, database, table, wanted)
     return None
 

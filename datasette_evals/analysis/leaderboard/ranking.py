@@ -28,7 +28,7 @@ _FEWEST_FOR_A_MEAN = 3
 SPENDS = ("cost", "tokens", "latency")
 
 
-class Estimate(NamedTuple):
+class Quality(NamedTuple):
     """A mean or a rate over so many cases, with its 95% interval."""
 
     value: float
@@ -38,7 +38,7 @@ class Estimate(NamedTuple):
 
 
 @dataclass(eq=False)
-class Entry:
+class RankedSeries:
     """One series. Its figures are over the shared cases; without a rank, it has none."""
 
     measurement: Measurement
@@ -47,9 +47,9 @@ class Entry:
     answered: int  # Of its own cases.
     errored: int
     rank: int | None = None
-    rate: Estimate | None = None
-    metrics: dict[str, Estimate] = field(default_factory=dict)
-    quality: Estimate | None = None  # The rate or the metric that ranks it.
+    rate: Quality | None = None
+    metrics: dict[str, Quality] = field(default_factory=dict)
+    quality: Quality | None = None  # The rate or the metric that ranks it.
     wins: int = 0  # The cases in which it did better than the best, and worse.
     losses: int = 0
     p_value: float | None = None  # Against the best, corrected. None for the best itself.
@@ -84,7 +84,7 @@ class Leaderboard:
         columns = [r.cases(one) for r, one in zip(readers(history, chosen), chosen, strict=True)]
         self.rows = grid(columns)
         entries = [
-            Entry(one, label, place, _count(cases, ANSWERED), _count(cases, ("errored",)))
+            RankedSeries(one, label, place, _count(cases, ANSWERED), _count(cases, ("errored",)))
             for place, (one, label, cases) in enumerate(
                 zip(chosen, labels(chosen), columns, strict=True)
             )
@@ -114,7 +114,7 @@ class Leaderboard:
         return -1 if self.metric and self.setups[self.metric].direction == "lower" else 1
 
     @property
-    def thriftiest(self) -> Entry | None:
+    def thriftiest(self) -> RankedSeries | None:
         """Of those that are not clearly behind the best, the one that spends least."""
         close = [e for e in self.ranked if e.standing != "behind" and self.against in e.spend]
         return min(close, key=self._spent, default=None)
@@ -134,13 +134,15 @@ class Leaderboard:
         return found
 
     def _scores(
-        self, rows: Sequence[Row], entry: Entry
+        self, rows: Sequence[Row], entry: RankedSeries
     ) -> Mapping[str, Mapping[int, float | None]]:
         return mean_scores(self._conn, _cells(rows, entry), new_names(self._rules))
 
-    def _shared_values(self, ranked: Sequence[Entry]) -> dict[str | None, dict[Entry, list[float]]]:
+    def _shared_values(
+        self, ranked: Sequence[RankedSeries]
+    ) -> dict[str | None, dict[RankedSeries, list[float]]]:
         """A case counts for a measure only if every series has a value for it."""
-        known: dict[Entry, dict[str | None, Mapping[int, float | None]]] = {}
+        known: dict[RankedSeries, dict[str | None, Mapping[int, float | None]]] = {}
         for entry in ranked:
             cells = _cells(self.shared, entry)
             verdicts = {
@@ -171,15 +173,15 @@ class Leaderboard:
             return asked
         return min(self.metrics, key=lambda name: not self.setups[name].direction, default=None)
 
-    def _measure(self, entry: Entry) -> None:
+    def _measure(self, entry: RankedSeries) -> None:
         if None in self._values:
             verdicts = self._values[None][entry]
             rate = pass_rate(verdicts.count(1), len(verdicts))
-            entry.rate = Estimate(rate.value or 0.0, rate.low, rate.high, rate.judged)
+            entry.rate = Quality(rate.value or 0.0, rate.low, rate.high, rate.judged)
         for metric in self.metrics:
             scores = self._values[metric][entry]
             mean = mean_change(scores)
-            entry.metrics[metric] = Estimate(mean.value, mean.low, mean.high, len(scores))
+            entry.metrics[metric] = Quality(mean.value, mean.low, mean.high, len(scores))
         entry.quality = entry.metrics[self.metric] if self.metric else entry.rate
         repeats = [cell.result_ids for cell in _cells(self.shared, entry) if cell]
         cursor = plain_rows(self._conn, _SQL["spend"], [json.dumps(repeats)])
@@ -189,7 +191,7 @@ class Leaderboard:
         if latencies := sorted(amounts["latency"]):
             entry.latency_p95 = latencies[math.ceil(len(latencies) * 95 / 100) - 1]
 
-    def _rank(self, entries: Sequence[Entry]) -> list[Entry]:
+    def _rank(self, entries: Sequence[RankedSeries]) -> list[RankedSeries]:
         ranked = sorted(entries, key=lambda e: (-self._merit(e), self._spent(e), e.label))
         for entry in ranked:
             entry.rank = 1 + sum(self._merit(other) > self._merit(entry) for other in ranked)
@@ -200,7 +202,7 @@ class Leaderboard:
             entry.p_value = corrected
         return ranked
 
-    def _against_best(self, entry: Entry, best: Entry) -> float:
+    def _against_best(self, entry: RankedSeries, best: RankedSeries) -> float:
         values = self._values[self.metric]
         pairs = zip(values[entry], values[best], strict=True)
         gains = [_rounded(own) - _rounded(theirs) for own, theirs in pairs]
@@ -210,22 +212,22 @@ class Leaderboard:
             return mcnemar(entry.losses, entry.wins)
         return (mean_change(gains).p_value or 0.0) if len(gains) >= _FEWEST_FOR_A_MEAN else 1.0
 
-    def _merit(self, entry: Entry) -> float:
+    def _merit(self, entry: RankedSeries) -> float:
         return _rounded(entry.quality.value * self.sign) if entry.quality else -math.inf
 
-    def _spent(self, entry: Entry) -> float:
+    def _spent(self, entry: RankedSeries) -> float:
         return _rounded(entry.spend.get(self.against or "", math.inf))
 
-    def _beats(self, one: Entry, other: Entry) -> bool:
+    def _beats(self, one: RankedSeries, other: RankedSeries) -> bool:
         ours, theirs = ((self._merit(side), -self._spent(side)) for side in (one, other))
         return ours != theirs and ours[0] >= theirs[0] and ours[1] >= theirs[1]
 
 
-def _comparable(entries: Sequence[Entry], rows: Sequence[Row]) -> list[Entry]:
+def _comparable(entries: Sequence[RankedSeries], rows: Sequence[Row]) -> list[RankedSeries]:
     """One series that answered few of the cases, as in an outage, must not shrink everyone's."""
     answers = {e: {n for n, row in enumerate(rows) if _answers(row, e)} for e in entries}
 
-    def alike(entry: Entry) -> list[Entry]:
+    def alike(entry: RankedSeries) -> list[RankedSeries]:
         ours = answers[entry]
         return [other for other in entries if len(ours & answers[other]) * 2 > len(ours)]
 
@@ -235,16 +237,16 @@ def _comparable(entries: Sequence[Entry], rows: Sequence[Row]) -> list[Entry]:
     )
 
 
-def _common(group: Sequence[Entry], answers: Mapping[Entry, set[int]]) -> int:
+def _common(group: Sequence[RankedSeries], answers: Mapping[RankedSeries, set[int]]) -> int:
     return len(set.intersection(*map(answers.__getitem__, group))) if group else 0
 
 
-def _answers(row: Row, entry: Entry) -> bool:
+def _answers(row: Row, entry: RankedSeries) -> bool:
     cell = row[entry.column]
     return bool(cell and cell.status in ANSWERED)
 
 
-def _cells(rows: Sequence[Row], entry: Entry) -> list[Folded | None]:
+def _cells(rows: Sequence[Row], entry: RankedSeries) -> list[Folded | None]:
     return [row[entry.column] for row in rows]
 
 

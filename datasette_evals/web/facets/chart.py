@@ -17,7 +17,7 @@ from ...store import format
 from .. import compat, internals
 from ..databases import is_our_table
 from . import choices
-from .rows import SQL, Rows
+from .rows import SQL, SelectedRows
 
 # A facet that nobody asked for reads no more rows than this, nor does one that ran out of time.
 MOST_ROWS = 25_000
@@ -144,10 +144,12 @@ class ChartFacet(Facet):
         return str(self.ds.absolute_url(self.request, path))
 
     @cached_property
-    def _rows(self) -> Rows:
+    def _rows(self) -> SelectedRows:
         is_later_page = bool(self.request.args.get("_next")) and self.table in format.tables()
         where = internals.where_of_facet(self.sql, self.table, is_later_page)
         filters = Filters(sorted(pair for pair in self._pairs if not pair[0].startswith("_")))
         plain = " and ".join(filters.build_where_clauses(self.table)[0])
         columns = frozenset(column for column, _, _ in filters.selections())
-        return Rows(self.table, where, columns if where.removeprefix("where ") == plain else None)
+        return SelectedRows(
+            self.table, where, columns if where.removeprefix("where ") == plain else None
+        )

@@ -50,7 +50,7 @@ class _Ranges(ChartFacet):
         return [], []
 
 
-class Histogram(_Ranges):
+class HistogramFacet(_Ranges):
     type = "histogram"
 
     async def chart(self, column: str, source: str) -> dict[str, Any]:
@@ -72,7 +72,7 @@ class Histogram(_Ranges):
         return {"chart": "columns", "results": bars, "axis": [edges[0], edges[-1]]}
 
 
-class Timeline(_Ranges):
+class TimelineFacet(_Ranges):
     type = "timeline"
 
     async def chart(self, column: str, source: str) -> dict[str, Any]:

@@ -33,7 +33,7 @@ _RUN_COLUMNS = {"run", "suite", "label", "started_at", "tool", "git_commit", "gi
 
 
 @dataclass(frozen=True)
-class Rows:
+class SelectedRows:
     """The rows that a table page's filters select."""
 
     table: str

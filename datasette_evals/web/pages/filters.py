@@ -131,11 +131,11 @@ def choices(conn: Connection, newest_runs: Sequence[int], names: Iterable[str]) 
 
 
 def _day(visit: PageVisit, name: str) -> str | None:
-    given = visit.get(name)
+    typed = visit.get(name)
     try:
-        return given and date.fromisoformat(given).isoformat()
+        return typed and date.fromisoformat(typed).isoformat()
     except ValueError:
-        raise bad_parameter(name, str(given), "a date such as 2026-01-31") from None
+        raise bad_parameter(name, str(typed), "a date such as 2026-01-31") from None
 
 
 def _add_theme(conn: Connection, found: Filter, key: str) -> None:

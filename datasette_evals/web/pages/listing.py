@@ -22,7 +22,7 @@ PARAMETERS = (*filters.ON_RESULTS, "sort", "group", "view", "job")
 CASE, CASE_ON_VARIANT = attrgetter("case_key"), attrgetter("case_key", "variant")
 
 
-class Place(NamedTuple):
+class ListedResult(NamedTuple):
     result_id: int
     case_key: str
     variant: str | None
@@ -55,7 +55,7 @@ class Listing:
         sql = _SQL["counts" if others.conditions else "all_counts"].format(condition=others.sql)
         return dict(map(tuple, self.conn.execute(sql, others.values | {"id": self.run.id})))
 
-    def _results(self) -> list[Place]:
+    def _results(self) -> list[ListedResult]:
         directions = {BY_SCORE + metric.metric: metric.lower_is_better for metric in self.metrics}
         sort = self.visit.choice("sort", (*_AMOUNTS, *directions))
         name, _, metric = (sort or "status").partition(":")
@@ -66,7 +66,7 @@ class Listing:
         )
         sign = -1 if directions.get(sort) else 1
         values = {"id": self.run.id, "sorted_metric": metric, "sign": sign}
-        found = list(map(Place._make, self.conn.execute(sql, self.only.values | values)))
+        found = list(map(ListedResult._make, self.conn.execute(sql, self.only.values | values)))
         if self.run.has_repeats and not sort:
             # A case that passed with one failing repeat belongs after those that failed.
             cases = CaseReader(current_history(self.conn)).of_run(self.run)
@@ -75,8 +75,10 @@ class Listing:
         return found
 
 
-def _first_of_each(places: Sequence[Place], identity: Callable[[Place], object]) -> list[Place]:
-    first: dict[object, Place] = {}
+def _first_of_each(
+    places: Sequence[ListedResult], identity: Callable[[ListedResult], object]
+) -> list[ListedResult]:
+    first: dict[object, ListedResult] = {}
     for place in places:
         first.setdefault(identity(place), place)
     return list(first.values())

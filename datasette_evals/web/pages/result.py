@@ -66,8 +66,8 @@ def _result(conn: Connection, visit: PageVisit) -> dict[str, Any]:
 
 def _neighbours(conn: Connection, visit: PageVisit, run: Run, result: Row) -> dict[str, Any]:
     """The ways on and back, through the list that the visitor came from."""
-    given = parse_qsl(visit.get("list") or "")
-    settings = {name: value for name, value in given if name in listing.PARAMETERS}
+    supplied = parse_qsl(visit.get("list") or "")
+    settings = {name: value for name, value in supplied if name in listing.PARAMETERS}
     of_run = PageVisit(visit.database_url, links.run(run.key), settings)
     listed = listing.Listing(conn, of_run, run)
     order = [place.result_id for place in listed.results]

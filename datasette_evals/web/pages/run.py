@@ -16,7 +16,7 @@ from ...analysis.snapshot import current_history
 from ...analysis.statistics import rate_of
 from ...sqlfiles import statements
 from . import filters, themes
-from .listing import BY_SCORE, CASE_ON_VARIANT, PARAMETERS, Listing, Place
+from .listing import BY_SCORE, CASE_ON_VARIANT, PARAMETERS, ListedResult, Listing
 from .rows import Row, grouped, rows, rows_for
 from .summaries import folded, listed_results, results_of_cases
 from .verdicts import Budget
@@ -29,7 +29,7 @@ _CHOICES = ("metric", "variant", "provider", "tag", "directory", "key")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedCase:
     """A case on one variant, and the one of its repeats that stands for it."""
 
     case: Folded
@@ -119,20 +119,22 @@ def _sorts(facts: Row, metrics: Sequence[Row]) -> dict[str, str]:
 
 
 def _entries(
-    conn: Connection, run: Run, case_keys: set[str], places: Sequence[Place]
-) -> dict[tuple[str, str], Entry]:
+    conn: Connection, run: Run, case_keys: set[str], places: Sequence[ListedResult]
+) -> dict[tuple[str, str], ListedCase]:
     """Every variant of these cases, whether or not the filters leave it."""
     chosen = {CASE_ON_VARIANT(place): place for place in places if place.case_key in case_keys}
     entries = {}
     for key, of_case in grouped(results_of_cases(conn, run, case_keys), "key").items():
         for variant, repeats in grouped(of_case, "variant").items():
             case = folded(repeats, run.passes_needed)
-            place = chosen.get((key, variant)) or Place(case.result_id, key, variant, None)
-            entries[key, variant or ""] = Entry(case, place.result_id, place.heading)
+            place = chosen.get((key, variant)) or ListedResult(case.result_id, key, variant, None)
+            entries[key, variant or ""] = ListedCase(case, place.result_id, place.heading)
     return entries
 
 
-def _results(conn: Connection, entries: Iterable[Entry], only: filters.Filter) -> dict[int, Row]:
+def _results(
+    conn: Connection, entries: Iterable[ListedCase], only: filters.Filter
+) -> dict[int, Row]:
     """Under a filter on a metric or a theme, a row gives that reason rather than the first one."""
     results = listed_results(conn, (entry.result_id for entry in entries))
     for name in filter(only.values.get, ("theme", "metric")):

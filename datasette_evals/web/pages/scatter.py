@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...analysis.leaderboard.ranking import Entry, Leaderboard
+from ...analysis.leaderboard.ranking import Leaderboard, RankedSeries
 
 _MARGIN = 0.07
 _LOGARITHMIC_FROM = 8  # The ratio of the highest amount to the lowest.
@@ -46,7 +46,7 @@ class Axis:
 
 @dataclass
 class Dot:
-    entry: Entry
+    entry: RankedSeries
     x: float
     y: float  # From the top, as are the ends of its interval.
     ends: Sequence[float]

@@ -58,11 +58,11 @@ def _view(path: str, page: Page | Download) -> Callable[..., Awaitable[Any]]:
             raise NotFound("Database not found") from None
         await ensure_may_view(datasette, request.actor, database.name)
         key = request.url_vars.get("key", "")
-        given = {name: request.args.get(name) for name in page.parameters}
+        supplied = {name: request.args.get(name) for name in page.parameters}
         visit = PageVisit(
             str(datasette.urls.database(database.name)),
             path.replace(_KEY, key),
-            {name: value for name, value in given.items() if value},
+            {name: value for name, value in supplied.items() if value},
             key,
         )
         templates = drawing.environment(compat.template_loader(datasette, request))

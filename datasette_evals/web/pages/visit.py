@@ -37,8 +37,8 @@ class Problem(EvalsError):
         self.status, self.title, self.advice, self.runs = status, title, advice, runs
 
 
-def bad_parameter(name: str, given: str, wanted: str) -> Problem:
-    return Problem(400, "That address has a mistake", f"{name} must be {wanted}, not {given!r}.")
+def bad_parameter(name: str, typed: str, wanted: str) -> Problem:
+    return Problem(400, "That address has a mistake", f"{name} must be {wanted}, not {typed!r}.")
 
 
 @dataclass(frozen=True)
@@ -57,16 +57,16 @@ class PageVisit:
         return self.arguments[name]
 
     def choice(self, name: str, choices: Collection[str]) -> str | None:
-        given = self.get(name)
-        if given is not None and given not in choices:
-            raise bad_parameter(name, given, f"one of {', '.join(choices)}")
-        return given
+        typed = self.get(name)
+        if typed is not None and typed not in choices:
+            raise bad_parameter(name, typed, f"one of {', '.join(choices)}")
+        return typed
 
     def number(self, name: str) -> int:
-        given = self.get(name) or "1"
-        if not _COUNTING_NUMBER.fullmatch(given):
-            raise bad_parameter(name, given, "a whole number from 1")
-        return int(given)
+        typed = self.get(name) or "1"
+        if not _COUNTING_NUMBER.fullmatch(typed):
+            raise bad_parameter(name, typed, "a whole number from 1")
+        return int(typed)
 
     def without(self, name: str) -> "PageVisit":
         return replace(self, arguments={n: v for n, v in self.arguments.items() if n != name})

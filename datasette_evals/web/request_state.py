@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Visit:
+class RequestState:
     """What has been looked up is kept for this one request, and no longer."""
 
     datasette: Datasette
@@ -42,10 +42,10 @@ class Visit:
         return self.verdicts.get((repr(actor), self.database or ""), False)
 
 
-current: ContextVar[Visit | None] = ContextVar("visit", default=None)
+current: ContextVar[RequestState | None] = ContextVar("state", default=None)
 
 
-def visit_of(datasette: Datasette) -> Visit:
-    """Outside a request, a visit that is forgotten at once."""
-    visit = current.get()
-    return visit if visit and visit.datasette is datasette else Visit(datasette)
+def state_of(datasette: Datasette) -> RequestState:
+    """Outside a request, one that is forgotten at once."""
+    state = current.get()
+    return state if state and state.datasette is datasette else RequestState(datasette)
