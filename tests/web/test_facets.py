@@ -1,5 +1,7 @@
 """Chart facets. The counts follow from the description of `shop_db`."""
 
+import sqlite3
+from contextlib import contextmanager
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -116,6 +118,21 @@ def test_large_table_is_counted_in_part_until_all_is_asked_for(shop, monkeypatch
     assert "Of the last" not in shop.page(links(page)["count all"])
     whole = shop.facets("/results/scores", _facet_histogram="value")["value"]
     assert sum(counts(whole).values()) == 30
+
+
+def test_a_facet_that_is_asked_for_gets_more_time_than_one_that_the_table_opens_with(
+    shop, monkeypatch
+):
+    @contextmanager
+    def too_short_below_a_second(conn, limit):
+        if limit < 1000:
+            raise sqlite3.OperationalError("interrupted")
+        yield
+
+    monkeypatch.setattr(chart, "sqlite_timelimit", too_short_below_a_second)
+    found = shop.facets("/results/scores", _facet_histogram="value")
+    assert list(found) == ["value"]
+    assert sum(counts(found["value"]).values()) == 30
 
 
 @pytest.mark.parametrize("table", ["runs", "results", "scores", "flat_results", "flat_scores"])

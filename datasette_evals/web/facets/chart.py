@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -11,10 +12,12 @@ from urllib.parse import urlencode
 from datasette.database import QueryInterrupted
 from datasette.facets import Facet
 from datasette.filters import Filters
+from datasette.utils import sqlite_timelimit
 from datasette.utils.asgi import BadRequest
 
 from ...store import format
 from .. import compat, internals
+from ..asked_query import DOWNLOAD_TIME
 from ..databases import is_our_table
 from . import choices
 from .rows import SQL, SelectedRows
@@ -29,6 +32,7 @@ class ChartFacet(Facet):
     """On a table that is not ours, it behaves as the Datasette class that it stands in for."""
 
     type: str
+    _patience = 1  # How many times facet_time_limit_ms the present chart may take.
 
     async def chart(self, column: str, source: str) -> dict[str, Any]:
         """The facet's `results`, and whatever else describes them."""
@@ -68,9 +72,20 @@ class ChartFacet(Facet):
 
     async def ask(self, statement: str, source: str, **parts: Any) -> list[Any]:
         sql = SQL[statement].format(source=source, is_number=SQL["is_number"], **parts)
-        limit = self.ds.setting("facet_time_limit_ms")
-        found = await self.ds.execute(self.database, sql, self.params, custom_time_limit=limit)
-        return list(found.rows)
+        limit = self.ds.setting("facet_time_limit_ms") * self._patience
+
+        # Datasette's own `execute` would cut the limit down to `sql_time_limit_ms`.
+        def in_thread(conn: sqlite3.Connection) -> list[Any]:
+            try:
+                with sqlite_timelimit(conn, limit):
+                    return conn.execute(sql, self.params).fetchall()
+            except sqlite3.OperationalError as error:
+                if str(error) != "interrupted":
+                    raise
+                raise QueryInterrupted(error, sql, self.params) from None
+
+        rows: list[Any] = await self.ds.get_database(self.database).execute_fn(in_thread)
+        return rows
 
     def bar(self, value: Any, label: Any, sums: Sequence[int], pairs: list[Pair]) -> dict[str, Any]:
         """One result of the facet. `pairs` are the filters that select its rows."""
@@ -93,6 +108,7 @@ class ChartFacet(Facet):
         return f"{self._address}?{query}" if query else self._address
 
     async def _first_in_time(self, column: str, asked: bool) -> dict[str, Any] | None:
+        self._patience = DOWNLOAD_TIME if asked else 1
         with suppress(QueryInterrupted):
             if summary := self._rows.summary(column, self.type):
                 return await self.chart(column, summary)
