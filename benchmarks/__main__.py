@@ -20,7 +20,8 @@ from pathlib import Path
 
 from benchmarks import shapes
 from benchmarks.reader_inputs import WRITERS
-from benchmarks.timing import DATASETTE, IMPORT, medians, print_table, removed, run
+from benchmarks.reviews import write_reviews
+from benchmarks.timing import DATASETTE, IMPORT, Cost, medians, print_table, removed, run
 
 HERE = Path(__file__).parent
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
@@ -61,7 +62,13 @@ def fresh_import(files, name="scratch"):
 @cache
 def built(shape):
     """The shape's database, and what importing it cost."""
-    return WORK / f"{shape}.db", fresh_import(shapes.folder_of(WORK, shape), shape)
+    database = removed(WORK / f"{shape}.db")
+    return database, import_shape(shape, database)
+
+
+def import_shape(shape, database):
+    costs = [run(IMPORT, *one, database) for one in shapes.imports(shapes.folder_of(WORK, shape))]
+    return Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
 @cache
@@ -146,6 +153,9 @@ def page_targets():
     for name, peer_name, target in PAGE_TARGETS:
         what = f"Page: {name}, against `{peer_name}`"
         yield at_least(what, ours[name]["ms"], peer[peer_name], "ms", target)
+        if name in ("overview", "run"):
+            what = "The same, first after an import"
+            yield *at_least(what, ours[name]["first_ms"], peer[peer_name], "ms", 0)[:4], "", ""
     own = [figure["bytes"] / 1000 for figure in list(ours.values())[1:8]]
     yield at_most("The largest of our pages, against the limit", max(own), 200, "KB", 1)
 
@@ -164,8 +174,13 @@ def evals(*arguments):
 
 def command_costs(shape):
     database, cost = built(shape)
-    costs = {"import": cost, "import again": run(IMPORT, shapes.folder_of(WORK, shape), database)}
+    costs = {"import": cost, "import again": import_shape(shape, database)}
     costs |= {command: evals(command, database) for command in ("compare", "check", "comment")}
+    costs["compare --markdown"] = evals("compare", database, "--markdown")
+    costs["check with a policy"] = evals("check", database, "--policy", HERE / "policy.yaml")
+    for method in ("check", "failures"):
+        script = f"import sys, datasette_evals; datasette_evals.open(sys.argv[1]).{method}()"
+        costs[f"Python: {method}()"] = run(sys.executable, "-c", script, database)
     with tempfile.TemporaryDirectory(dir=WORK) as scratch:
         for name in ("results.csv", "results.jsonl", "results.parquet", "scores.csv"):
             what = name.partition(".")[0]
@@ -176,6 +191,10 @@ def command_costs(shape):
             DATASETTE, "publish", "static", database, *site, statuses=(0, 2)
         )
         copy = shutil.copy(database, scratch)
+        reviews = Path(scratch, "reviews.csv")
+        write_reviews(copy, reviews)
+        costs["review --add"] = evals("review", copy, "--add", reviews)
+        costs["review --save"] = evals("review", copy, "--save", Path(scratch, "saved.csv"))
         oldest = "select key from runs order by sort_key limit 1"
         ((key,),) = sqlite3.connect(copy).execute(oldest).fetchall()
         costs["prune one run"] = evals("prune", copy, "--run", key, "--yes")
@@ -192,10 +211,11 @@ def every_shape():
     print_table("Commands, in seconds (and MB of memory)", ["Command", *names], rows)
 
     def cell(figure):
-        return f"{figure['ms']:,.0f}" + (f" ({figure['fault']})" if figure["fault"] else "")
+        times = f"{figure['first_ms']:,.0f} / {figure['ms']:,.0f}"
+        return times + (f" ({figure['fault']})" if figure["fault"] else "")
 
     rows = [[row, *(cell(pages(shape)[row]) for shape in names)] for row in pages(names[0])]
-    print_table("Pages and queries, in milliseconds", ["Page", *names], rows)
+    print_table("Pages, in milliseconds: first after an import / later", ["Page", *names], rows)
 
 
 def reader_input(reader, results):

@@ -59,9 +59,8 @@ def export_row(database, scratch):
     return row("`export` as CSV, against the sqlite3 shell", *medians(ROUNDS, ours, shell))
 
 
-def review_rows(database, scratch):
+def write_reviews(database, file):
     """Every score of the newest run is reviewed, and one review in ten overrules it."""
-    reviewed, file = shutil.copy(database, scratch / "reviewed.db"), scratch / "reviews.csv"
     with closing(sqlite3.connect(database)) as conn, file.open("w", newline="") as text:
         ((run_id, key),) = conn.execute(NEWEST)
         scores = conn.execute(SCORES, [key]).fetchall()
@@ -69,6 +68,12 @@ def review_rows(database, scratch):
             [("run", "case", "variant", "repeat", "metric", "verdict")]
             + [(*s[:-1], bool(s[-1]) != (n % 10 == 0)) for n, s in enumerate(scores)]
         )
+    return run_id, key, scores
+
+
+def review_rows(database, scratch):
+    reviewed, file = shutil.copy(database, scratch / "reviewed.db"), scratch / "reviews.csv"
+    run_id, key, scores = write_reviews(database, file)
     add = (DATASETTE, "evals", "review", reviewed, "--add", file, "--random")
     start = cpu_seconds(DATASETTE, "--version")
     yield row(f"`--add` of {len(scores):,} reviews, against `--version`", cpu_seconds(*add), start)

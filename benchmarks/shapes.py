@@ -35,6 +35,41 @@ def fifty_suites(folder):
         path.write_text(json.dumps(run), encoding="utf-8")
 
 
+def in_jobs(jobs, files, cases, change):
+    """A folder for each job on main, which `imports` gives a commit. `change` edits each file."""
+
+    def write(folder):
+        history(runs=jobs * files, cases=cases)(folder)
+        for number, path in enumerate(sorted(folder.iterdir())):
+            run, job = json.loads(path.read_bytes()), folder / f"{number // files + 1:07x}"
+            run["hyperparameters"]["model"] = "model-0"
+            for case in run["testCases"]:
+                case["input"] += f" ({number % files})"
+            change(run, number % files)
+            job.mkdir(exist_ok=True)
+            moment = START + timedelta(hours=7 * (number // files), seconds=number % files)
+            name = f"test_run_{moment:%Y%m%d_%H%M%S}.json"
+            (job / name).write_text(json.dumps(run), encoding="utf-8")
+            path.unlink()
+
+    return write
+
+
+def as_shard(run, place):
+    for case in run["testCases"]:
+        case["name"] += f"-{place}" * bool(place)
+
+
+def as_suite(run, place):
+    run["testFile"] = f"test_{place}.py"
+
+
+def imports(folder):
+    """The arguments of each `evals-import` that a shape takes, less the database."""
+    jobs = sorted(path for path in folder.glob("*") if path.is_dir())
+    return [[job, "--commit", job.name, "--branch", "main"] for job in jobs] or [[folder]]
+
+
 def conversations(folder):
     """Ten runs of 100 conversations of 60 turns, and of 100 traces that are 100 spans deep."""
     rng = random.Random(1)
@@ -85,6 +120,8 @@ SHAPES = {
     "huge-runs": history(runs=2, cases=100_000),
     "suites": fifty_suites,
     "conversations": conversations,
+    "48-shards": in_jobs(jobs=25, files=48, cases=40, change=as_shard),
+    "200-suites": in_jobs(jobs=10, files=200, cases=25, change=as_suite),
 }
 # For comparing two runs of 10,000 cases, in a short history and in a long one.
 PAIR, HUNDRED = "2x10k", "100x10k"
