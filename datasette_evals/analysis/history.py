@@ -7,7 +7,7 @@ nothing stale. It reads no results, except where only the cases tell shards from
 import sqlite3
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 
@@ -196,6 +196,7 @@ class History(Timeline):
         self.case_sets = CaseSets(lambda: self.conn)
         super().__init__(load_jobs(conn, self.case_sets), main_branches(conn))
         self._measurements: dict[tuple[Job, str], list[Measurement]] = {}
+        self._absent: dict[Job, dict[Measurement, bool]] = {}
         self._previous: dict[tuple[Job, str], dict[Measurement, Measurement]] = {}
 
     @cached_property
@@ -245,8 +246,13 @@ class History(Timeline):
                 break
         return found
 
-    def absent(self, job: Job) -> dict[Measurement, bool]:
+    def absent(self, job: Job) -> Mapping[Measurement, bool]:
         """The series that recent jobs had and this one lacks, and whether each was expected."""
+        if job not in self._absent:
+            self._absent[job] = self._find_absent(job)
+        return self._absent[job]
+
+    def _find_absent(self, job: Job) -> dict[Measurement, bool]:
         recent = self.recent_jobs(job)
         is_sure = len(recent) == EXPECTED_JOBS or all(one.commit for one in (job, *recent))
         earlier = [one for other in recent for one in self.measurements(other)]

@@ -117,4 +117,5 @@ def earlier_cases(
 
 
 def _are_few(cases: Collection[CaseIdentity], anchor: Measurement) -> bool:
-    return len(cases) < _FEW * sum(run.case_count for run in anchor.runs)
+    """Each case is looked up in each shard."""
+    return len(cases) < _FEW * max(run.case_count for run in anchor.runs)
