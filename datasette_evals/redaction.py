@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from . import credentials
 from .digests import digest
-from .model import Json
+from .model import Json, JsonObject
 from .privacy import without_local_paths
 
 _CELLS_AT_ONCE = 128
@@ -56,7 +56,9 @@ class Redactor:
         suspects: set[str] = set()
         for start in range(0, len(texts), _CELLS_AT_ONCE):
             some = texts[start : start + _CELLS_AT_ONCE]
-            if _is_suspect("\n".join(some), column):
+            if _is_suspect("\n".join(some), column) and not (
+                column.is_json and _is_clean_json(some, column)
+            ):
                 suspects.update(some)
         cleaned = ((cell, self.cell(cell, column)) for cell in suspects)
         return {cell: clean for cell, clean in cleaned if clean != cell}
@@ -75,7 +77,8 @@ class Redactor:
 
     def text(self, text: str, strictly: bool = False) -> str:
         parts, done = [], 0
-        for start, end, is_password in sorted(credentials.find(text, strictly), key=_widest_first):
+        found = credentials.find(text, strictly) if credentials.may_hold_any(text) else ()
+        for start, end, is_password in sorted(found, key=_widest_first):
             if start >= done:
                 parts += [text[done:start], self._placeholder(text[start:end], is_password)]
             done = max(done, end)
@@ -135,11 +138,41 @@ def _is_named_credential(kind: credentials.NameKind, value: str, column: Column)
 
 
 def _is_suspect(text: str, column: Column) -> bool:
+    """False if redaction would change nothing in this cell, or in these cells that were joined."""
     if ("/" in text or "\\" in text) and (
         column.is_strict or column.is_json or _names_a_home(text)
     ):
         return True
-    return credentials.may_hold_any(text)
+    if credentials.may_hold_any(text):
+        return True
+    before_colons = text.split('":')[:-1] if column.is_json else ()
+    return any(map(credentials.kind_of_name, {part.rpartition('"')[2] for part in before_colons}))
+
+
+def _is_clean_json(cells: Sequence[str], column: Column) -> bool:
+    """A closer look than `_is_suspect`, which any escape or long name in the JSON alarms."""
+    names: set[str] = set()
+
+    def members(document: JsonObject) -> list[Json]:
+        names.update(document)
+        return list(document.values())
+
+    try:
+        level = list(map(json.JSONDecoder(object_hook=members).decode, cells))
+    except ValueError:
+        return False
+    if any(map(credentials.kind_of_name, names)):
+        return False
+    strings: list[str] = []
+    while level:
+        strings += [value for value in level if type(value) is str]
+        level = [item for value in level if type(value) is list for item in value]
+    trial = Redactor()
+    return not (
+        trial.changes_to(list(names), Column())
+        or trial.changes_to(strings, replace(column, is_json=False))
+        or ("error" in names and trial.changes_to(strings, Column(is_strict=True)))
+    )
 
 
 def _names_a_home(text: str) -> bool:

@@ -251,6 +251,32 @@ def test_redacting_again_changes_nothing(text, column):
     assert Redactor().cell(once, column) == once
 
 
+_DOCUMENTS = st.recursive(
+    _TEXTS | st.integers(0, 10**4),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            _TEXTS | st.sampled_from(["error", "outputTokenCount"]), inner, max_size=2
+        )
+    ),
+    max_leaves=3,
+)
+
+
+@given(st.lists(_DOCUMENTS, max_size=2), st.sampled_from([SETTINGS, ARGUMENTS]))
+def test_many_json_cells_at_once_are_redacted_as_each_alone(documents, column):
+    cells = list(map(json.dumps, documents))
+    alone = {cell: Redactor().cell(cell, column) for cell in cells}
+    changed = {cell: clean for cell, clean in alone.items() if clean != cell}
+    assert Redactor().changes(cells, column) == changed
+
+
+@pytest.mark.parametrize("beside", ["plain", "a/b", "two\nlines"])
+def test_a_numbered_name_is_redacted_whatever_stands_beside_it(beside):
+    cell = json.dumps({"api_key_2": "hunter2", "note": beside})
+    assert "hunter2" not in Redactor().changes([cell], SETTINGS)[cell]
+
+
 @pytest.mark.parametrize(
     "piece",
     ["a", "sk-", "eyJ", "password=", "key: '", "://a:", "/home/a", "Cookie: ", "-" * 5, "1:"],
