@@ -7,8 +7,7 @@ temporary file, and become results a part at a time.
 import codecs
 import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain
-from typing import Any, Generic
+from typing import Any
 
 import msgspec
 
@@ -62,44 +61,35 @@ class _OnDisk:
             position += size
 
 
-class Records(Generic[S]):
-    """The items of some lists, as records of one kind. A list is a `LongList` or plain JSON."""
+def results_from(
+    lists: Sequence[Json],
+    kind: type[S],
+    result_of: Callable[[S], Result],
+    prepare: Callable[[Json], Json] | None = None,
+) -> Sequence[Result]:
+    """A result for each item of these lists, each of which is a `LongList` or plain JSON.
 
-    def __init__(
-        self, lists: Sequence[Json], kind: type[S], prepare: Callable[[Json], Json] | None = None
-    ) -> None:
-        """`prepare` may change each item while it is still plain JSON."""
-        self._lists, self._kind, self._prepare = lists, kind, prepare
-        is_large = any(isinstance(items, LongList) and items.is_on_disk for items in lists)
-        self._held = None if is_large else list(chain.from_iterable(self._parts()))
+    An item goes through `prepare`, if that is given, and reaches `result_of` as a `kind`.
+    """
 
-    def __iter__(self) -> Iterator[S]:
-        return chain.from_iterable(self._parts()) if self._held is None else iter(self._held)
+    def record(item: Json, depth: int) -> S:
+        if type(item) is msgspec.Raw:
+            if not prepare:
+                return decoded(kind, item, depth)
+            item = parsed(bytes(item), depth)
+        return converted(kind, prepare(item) if prepare else item)
 
-    def results(self, result_of: Callable[[S], Result]) -> Sequence[Result]:
-        if self._held is not None:
-            return [result_of(record) for record in self._held]
+    def parts() -> Iterator[list[Result]]:
+        with explained():
+            for items in lists:
+                is_long = isinstance(items, LongList)
+                depth = items.depth + 1 if is_long else 0
+                for part in items.parts if is_long else [items]:
+                    yield [result_of(record(item, depth)) for item in part]
 
-        def parts() -> Iterator[list[Result]]:
-            with explained():
-                for part in self._parts():
-                    yield [result_of(record) for record in part]
-
-        return LazyResults(sum(map(len, self._lists)), parts)
-
-    def _parts(self) -> Iterator[list[S]]:
-        for items in self._lists:
-            if not isinstance(items, LongList):
-                yield self._converted(items)
-            elif self._prepare:
-                for part in items.parts:
-                    yield self._converted(parsed(bytes(raw), items.depth + 1) for raw in part)
-            else:
-                yield from (decoded(self._kind, part, items.depth) for part in items.parts)
-
-    def _converted(self, items: Iterable[Json]) -> list[S]:
-        prepared = map(self._prepare, items) if self._prepare else items
-        return [converted(self._kind, item) for item in prepared]
+    results = LazyResults(sum(map(len, lists)), parts)
+    is_large = any(isinstance(items, LongList) and items.is_on_disk for items in lists)
+    return results if is_large else list(results)
 
 
 def outline(content: bytes, long_lists: Collection[str]) -> JsonObject | None:

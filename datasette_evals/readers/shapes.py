@@ -4,7 +4,7 @@ msgspec fills a record many times faster than Python can, but only from values t
 the declared types. For any other object, each field's converter from `values` is used.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from operator import attrgetter
 from typing import Annotated, Any, TypeAlias, TypeVar
@@ -27,7 +27,7 @@ Flag: TypeAlias = Annotated[bool | None, values.flag]
 Scalar: TypeAlias = str | int | float | bool | None  # Like `Json`, it is never converted.
 
 
-class Shape(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
+class Shape(msgspec.Struct, forbid_unknown_fields=True, rename="camel", gc=False):
     """Only the outermost shape may have fields of the type `Json`. Their depth is checked."""
 
     # The keys that have no field. msgspec refuses a value here, so only `converted` fills it.
@@ -37,19 +37,15 @@ class Shape(msgspec.Struct, forbid_unknown_fields=True, rename="camel"):
 S = TypeVar("S", bound=Shape)
 
 
-def decoded(kind: type[S], items: Iterable[msgspec.Raw], depth: int) -> list[S]:
-    """From the items of a JSON list, which `depth` objects enclose."""
-    decode, free_values = _decoder(kind).decode, _free_values(kind)
-    records, unchecked = [], []
-    for item in items:
-        try:
-            record = decode(item)
-            unchecked.append(free_values(record))
-        except (msgspec.DecodeError, UnicodeError):
-            record = converted(kind, parsed(bytes(item), depth + 1))
-        records.append(record)
-    check_nesting(unchecked, depth)
-    return records
+def decoded(kind: type[S], item: msgspec.Raw, depth: int) -> S:
+    """From an object's JSON. `depth` is as for `check_nesting`."""
+    decode, free_values = _decoding(kind)
+    try:
+        record: S = decode(item)
+    except (msgspec.DecodeError, UnicodeError):
+        return converted(kind, parsed(bytes(item), depth))
+    check_nesting(free_values(record), depth)
+    return record
 
 
 def converted(kind: type[S], item: Json) -> S:
@@ -70,8 +66,10 @@ def converted(kind: type[S], item: Json) -> S:
 
 
 @cache
-def _decoder(kind: type[Shape]) -> "msgspec.json.Decoder[Any]":
-    return msgspec.json.Decoder(kind)
+def _decoding(kind: type[Shape]) -> tuple[Callable[[msgspec.Raw], Any], Callable[[Shape], Any]]:
+    """The decoder, and what gives the values of a record that can be any JSON."""
+    names = [field.name for field in msgspec.structs.fields(kind) if field.type is Json]
+    return msgspec.json.Decoder(kind).decode, attrgetter("others", *names)
 
 
 @cache
@@ -82,9 +80,3 @@ def _fields(kind: type[Shape]) -> dict[str, tuple[str, Callable[[Json], Any] | N
         for field in msgspec.structs.fields(kind)
         if field.name != "others"
     }
-
-
-@cache
-def _free_values(kind: type[Shape]) -> Callable[[Shape], Any]:
-    names = [field.name for field in msgspec.structs.fields(kind) if field.type is Json]
-    return attrgetter("others", *names)

@@ -9,7 +9,7 @@ from ...errors import NoRuns
 from ...model import Case, Json, JsonObject, Result, Run, Score, Span, Turn, tool_call
 from ...sqlfiles import statements
 from ..json_stream import parsed
-from ..long_lists import Records
+from ..long_lists import results_from
 from ..source import Source
 from ..values import (
     count,
@@ -101,10 +101,9 @@ def _run(document: JsonObject, started_at: datetime | None) -> Run:
     def result(case: SavedCase) -> Result:
         return _result(case, model, provider, test_file)
 
-    cases = Records(case_lists, SavedCase)
     run = Run(
         tool="deepeval",
-        results=cases.results(result),
+        results=results_from(case_lists, SavedCase, result),
         suite=text(document.get("datasetAlias"))
         or test_file
         or _BUILD_SUFFIX.sub("", identifier or ""),
@@ -117,9 +116,9 @@ def _run(document: JsonObject, started_at: datetime | None) -> Run:
         prompts=_prompts(document.get("prompts") or []),
         details=rest(document, _RUN_KEYS),
     )
-    if any(case.others.get(key) for case in cases if case.others for key in saved_apart.KEYS):
+    if any(r.details.get(key) for r in run.results if r.details for key in saved_apart.KEYS):
         run.content = content_digest(run)  # The key is that of the cases as they were saved.
-        run.results = Records(case_lists, SavedCase, saved_apart.whole).results(result)
+        run.results = results_from(case_lists, SavedCase, result, saved_apart.whole)
     return run
 
 
