@@ -6,6 +6,7 @@ Needs a POSIX system, about 20 GB in the work folder, and an otherwise idle mach
 """
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -109,6 +110,8 @@ def import_targets():
     yield at_most(
         "Its memory (three times its largest process's)", 3 * cost.megabytes, 500, "MB", 1
     )
+    huge = fresh_import(min(shapes.folder_of(WORK, "huge-runs").iterdir()))
+    yield at_most("Memory for one run file of 325 MB", huge.megabytes, 500, "MB", 1)
     (again,) = medians(5, lambda: run(IMPORT, folder, database).seconds)
     yield at_most("The same files again, against the first time", again, ours, "s", 0.05)
     small = min(shapes.folder_of(WORK, "small-runs").iterdir())
@@ -297,6 +300,8 @@ SECTIONS = {
     "readers": readers,
     "static": static,
 }
+# pip compiles what it installs. A checkout is not compiled if PYTHONDONTWRITEBYTECODE is set.
+compileall.compile_dir(HERE.parent / "datasette_evals", quiet=1)
 WORK.mkdir(parents=True, exist_ok=True)
 print(
     f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
