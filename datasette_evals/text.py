@@ -28,7 +28,8 @@ def same_commit(one: str | None, other: str | None) -> bool:
 
 def one_line(text: str | None, limit: int | None = None) -> str:
     """Users' text on one line, with no control character, clipped to `limit` characters."""
-    line = " ".join(_CONTROLS.sub(" ", text or "").split())
+    line = text or ""
+    line = " ".join((line if line.isprintable() else _CONTROLS.sub(" ", line)).split())
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 

@@ -26,13 +26,13 @@ def check_size(size: int, *, unpacked: bool = False) -> None:
 
 def check_nesting(value: Json, depth: int = 0) -> None:
     """`depth` is how many lists and objects enclose the value."""
-    level = [value]
-    for _ in range(MAX_NESTING + 1 - depth):
-        # The members of every list and object at once, without a Python call for each.
+    # Each step gets the members of every list and object at once, with no Python call for each.
+    level = gc.get_referents(value)
+    while level:
+        depth += 1
+        if depth > MAX_NESTING:
+            raise too_deep()
         level = gc.get_referents(*level)
-        if not level:
-            return
-    raise too_deep()
 
 
 def too_deep() -> Unreadable:

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 
 from ..model import Json
 from .keys import KEY_LENGTH
@@ -69,6 +70,9 @@ class Attachments:
         key = hashlib.sha256(content).hexdigest()[:KEY_LENGTH]
         self.files.setdefault(key, (match["type"] or _SIGNATURES[match["signature"]], content))
         return f"[attachment:{key}]"
+
+    def keys_among(self, texts: Iterable[str | None]) -> tuple[str, ...]:
+        return tuple(self.keys_in("".join(filter(None, texts)))) if self.files else ()
 
     def keys_in(self, text: str) -> set[str]:
         return self.files.keys() & PLACEHOLDER.findall(text)

@@ -37,13 +37,16 @@ class TableWriter:
         return list(range(first, first + how_many))
 
     def clean_cell(self, table: str, column: str, text: str | None) -> str | None:
-        """For text that goes into a digest. It is redacted first, as a digest confirms a guess."""
+        """As `clean`, for one cell."""
         if not text:
             return text
         return self.redactor.cell(self.attachments.storable(text), columns_of(table)[column])
 
     def clean(self, table: str, columns: Columns) -> list[tuple[int, set[str]]]:
-        """Makes every text cell storable and redacts it. Gives rows' places and attachments."""
+        """Makes every text cell storable and redacts it. Gives the attachments of each row.
+
+        Do this before making a digest of the text, since a digest would confirm a guess.
+        """
         attached: list[tuple[int, set[str]]] = []
         for name, how in columns_of(table).items():
             texts = distinct_texts(columns.get(name, ()))
@@ -67,10 +70,9 @@ class TableWriter:
 
     def insert_rows(self, table: str, rows: Sequence[Mapping[str, Any]]) -> None:
         """Also redacts them."""
-        if rows:
-            columns = {name: [row[name] for row in rows] for name in rows[0]}
-            redact(self.redactor, table, columns)
-            self.insert(table, columns)
+        columns = as_columns(rows)
+        redact(self.redactor, table, columns)
+        self.insert(table, columns)
 
     def insert(self, table: str, columns: Columns, *, if_new: bool = False) -> None:
         """Many rows a statement, because stepping through them one by one takes twice as long."""
@@ -88,6 +90,10 @@ class TableWriter:
                 except sqlite3.OperationalError as error:  # Not the run file's fault.
                     raise EvalsError(f"The temporary folder has no room: {error}.") from error
                 done += len(starts) * step
+
+
+def as_columns(rows: Sequence[Mapping[str, Any]]) -> Columns:
+    return {name: [row[name] for row in rows] for name in rows[0]} if rows else {}
 
 
 def all_null(cells: list[Any]) -> bool:

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from typing import Any
 
 from ..digests import digest
@@ -16,8 +16,9 @@ from ..model import STATUSES, Result, Score, Span, Turn
 from ..privacy import publishable_name
 from . import format, keys
 from .cells import NAME_LENGTH, json_text
-from .columns import Columns, TableWriter, all_null, without_null_columns
+from .columns import Columns, TableWriter, all_null, as_columns, without_null_columns
 from .json_keys import KeyPath, Kind, leaves
+from .metric_totals import MetricTotals, Names
 from .rows_digest import RowsDigest
 from .shared_rows import Cases, DraftCase, Passages, StagedCase
 
@@ -47,6 +48,7 @@ class RunFlattener:
         self._writer, self._cases, self._passages = writer, cases, passages
         self._digest = RowsDigest(has_content_key)
         self._results: Columns = {name: [] for name in (*_field_names("results", Result), "id")}
+        self._metrics = MetricTotals()
         self._drafts: list[DraftCase] = []
         self._keys_by_documents: list[str | None] = []
         self._metadata_shapes: Counter[frozenset[tuple[KeyPath, Kind]]] = Counter()
@@ -65,9 +67,12 @@ class RunFlattener:
         for name, cells in columns.items():
             self._results[name] += cells
         for table, children in self._children(results, columns["id"]).items():
-            self._store(table, children, self._cleaned(table, children, children["result_id"]))
+            cleaned = self._cleaned(table, children, children["result_id"])
+            self._store(table, children, cleaned)
+            if table == "scores":
+                self._metrics.add(cleaned, dict(zip(columns["id"], _names(columns), strict=True)))
 
-    def finish(self, run_id: int, content_key: str | None) -> RunRows:
+    def finish(self, run_id: int, content_key: str | None, lower_is_better: set[str]) -> RunRows:
         """`content_key` is the run's key, if that is a digest of these results."""
         columns = self._results
         if unknown := set(columns["status"]).difference(STATUSES):
@@ -75,6 +80,7 @@ class RunFlattener:
         asked = [draft.case for draft in self._drafts]
         case_keys = keys.case_keys(asked, columns["variant"], self._keys_by_documents)
         cases = self._cases.stage(self._drafts, case_keys)
+        names_as_read = _names(columns)
         for name in _NAME_COLUMNS:
             columns[name] = list(map(_public_names(columns[name]).get, columns[name]))
         columns["repeat"] = _repeats(case_keys, columns["variant"], columns["repeat"])
@@ -86,6 +92,9 @@ class RunFlattener:
                 map(self._attachments_cell, columns["id"], cases, columns["retrieved"])
             )
         self._store("results", [*columns, "attachments"], cleaned)
+        stored_names = dict(zip(names_as_read, _names(columns | cleaned), strict=True))
+        metrics = self._metrics.rows(run_id, stored_names, lower_is_better)
+        self._writer.insert("run_metrics", as_columns(metrics))
         metadata_keys: Counter[tuple[KeyPath, Kind]] = Counter()
         for shape, results_with_it in self._metadata_shapes.items():
             metadata_keys.update(dict.fromkeys(shape, results_with_it))
@@ -156,6 +165,10 @@ def _columns(table: str, kind: type, records: Sequence[Any]) -> Columns:
     return columns
 
 
+def _names(results: Columns) -> list[Names]:
+    return list(zip(results["variant"], results["provider"], strict=True))
+
+
 def _public_names(names: Iterable[str | None]) -> dict[str | None, str]:
     """Short enough for a link. Names that differed only in what was cut stay apart."""
     public = {name: publishable_name(name) for name in set(names) if name}
@@ -170,7 +183,7 @@ def _public_names(names: Iterable[str | None]) -> dict[str | None, str]:
 
 def _each_times(ids: Iterable[Any], children: Iterable[Sequence[Any]]) -> list[Any]:
     """Each id, once for each of its children."""
-    return list(chain.from_iterable(map(repeat, ids, map(len, children))))
+    return [id_ for id_, own in zip(ids, children, strict=True) for _ in own]
 
 
 def _repeats(

@@ -4,13 +4,14 @@ import marshal
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from ..model import Case
 from ..privacy import relative_path
 from . import keys
 from .cells import json_text, name_from
-from .columns import Columns, TableWriter
+from .columns import Columns, TableWriter, as_columns, without_null_columns
 from .json_keys import KeyPath, Kind, leaves
 
 _CASES_AT_ONCE = 1000
@@ -66,65 +67,74 @@ class Cases:
         keyed = list(zip(drafts, case_keys, strict=True))
         new = [pair for pair in dict.fromkeys(keyed) if pair not in self._staged]
         for start in range(0, len(new), _CASES_AT_ONCE):
-            some = new[start : start + _CASES_AT_ONCE]
-            ids = self._writer.new_ids("cases", len(some))
-            self._writer.insert_rows("cases", list(map(self._new_row, some, ids)))
+            self._insert(new[start : start + _CASES_AT_ONCE])
         return list(map(self._staged.__getitem__, keyed))
 
     def _new_labels(self, case: Case) -> Labels:
         source_path = relative_path(case.source_path)
-        cells = self._clean(
-            tags=json_text(list(dict.fromkeys(case.tags))),
-            source_path=source_path,
-            directory=source_path and (posixpath.dirname(source_path) or "."),
-            metadata=json_text(case.metadata),
-            details=json_text(case.details),
-        )
+        texts = {
+            "tags": json_text(list(dict.fromkeys(case.tags))),
+            "source_path": source_path,
+            "directory": source_path and (posixpath.dirname(source_path) or "."),
+            "metadata": json_text(case.metadata),
+            "details": json_text(case.details),
+        }
+        cells = {name: self._writer.clean_cell("cases", name, text) for name, text in texts.items()}
         return Labels(cells, frozenset(leaves(case.metadata or {})))
 
-    def _new_row(self, keyed: tuple[DraftCase, str], case_id: int) -> dict[str, Any]:
-        draft, key = keyed
-        case, attachments = draft.case, self._writer.attachments
-        row = self._clean(name=case.name, input=case.input, expected=case.expected)
-        if not row["name"] or (case.name_is_id and row["input"]):
-            row["name"] = name_from(row["input"])
-        row |= draft.labels.cells
-        row["id"], row["key"] = case_id, key
-        content = [row[name] or "" for name in keys.VERSIONED]
-        row["version"] = keys.case_version(content)
-        row["input_key"] = keys.short_key(case.input) if case.input else None
-        attached = tuple(attachments.keys_in("".join(content))) if attachments.files else ()
-        self._staged[keyed] = StagedCase(case_id, key, row["input_key"], row["version"], attached)
-        return row
-
-    def _clean(self, **cells: str | None) -> dict[str, Any]:
-        return {name: self._writer.clean_cell("cases", name, cell) for name, cell in cells.items()}
+    def _insert(self, keyed: list[tuple[DraftCase, str]]) -> None:
+        writer, cases = self._writer, [draft.case for draft, _ in keyed]
+        columns: Columns = {
+            "name": [case.name for case in cases],
+            "input": [case.input for case in cases],
+            "expected": [case.expected for case in cases],
+        }
+        writer.clean("cases", columns)
+        columns["name"] = [
+            name_from(question) if not name or (case.name_is_id and question) else name
+            for case, name, question in zip(cases, columns["name"], columns["input"], strict=True)
+        ]
+        columns |= as_columns([draft.labels.cells for draft, _ in keyed])
+        columns["key"] = [key for _, key in keyed]
+        contents = list(zip(*[columns[name] for name in keys.VERSIONED], strict=True))
+        columns["version"] = list(map(keys.case_version, contents))
+        columns["input_key"] = [keys.short_key(c.input) if c.input else None for c in cases]
+        columns["id"] = writer.new_ids("cases", len(cases))
+        names = {"name": columns["name"]}
+        writer.clean("cases", names)  # Cutting an input short can leave what looks like a key.
+        writer.insert("cases", without_null_columns(columns | names))
+        facts = [columns[name] for name in ("id", "key", "input_key", "version")]
+        attached = map(writer.attachments.keys_among, contents)
+        self._staged.update(zip(keyed, map(StagedCase, *facts, attached), strict=True))
 
 
 class Passages:
     def __init__(self, writer: TableWriter) -> None:
-        self.attachments: dict[str | None, set[str]] = {}  # By the value of `results.retrieved`.
+        self.attachments: dict[str | None, tuple[str, ...]] = {}  # By `results.retrieved`.
         self._writer = writer
         self._listed: dict[tuple[str, ...], str | None] = {}
-        self._new: dict[str, str] = {}
 
     def stage(self, retrievals: Sequence[Sequence[str]]) -> list[str | None]:
         """Inserts those that are new, and gives `results.retrieved` for each result's passages."""
         if len(self._listed) > _REMEMBERED_RETRIEVALS:
             self._listed.clear()
-        known = self._listed.get
-        listed = [texts and (known(texts) or self._add(texts)) for texts in map(tuple, retrievals)]
-        new, self._new = self._new, {}
-        uses = [0] * len(new)  # The merge counts them.
-        columns: Columns = {"key": [*new], "uses": uses, "content": [*new.values()]}
-        self._writer.insert("passages", columns, if_new=True)
-        return [cell or None for cell in listed]
+        wanted = list(map(tuple, retrievals))
+        if new := [texts for texts in wanted if texts not in self._listed]:
+            self._insert(new)
+        return list(map(self._listed.__getitem__, wanted))
 
-    def _add(self, texts: tuple[str, ...]) -> str | None:
-        contents = [self._writer.clean_cell("passages", "content", text) or "" for text in texts]
-        passage_keys = list(map(keys.short_key, contents))
-        self._new.update(zip(passage_keys, contents, strict=True))
-        listed = self._listed[texts] = json_text(passage_keys)
-        if self._writer.attachments.files:
-            self.attachments[listed] = self._writer.attachments.keys_in("".join(contents))
-        return listed
+    def _insert(self, retrievals: list[tuple[str, ...]]) -> None:
+        as_read = list(dict.fromkeys(chain.from_iterable(retrievals)))
+        columns: Columns = {"content": as_read}
+        self._writer.clean("passages", columns)
+        columns["key"] = list(map(keys.short_key, columns["content"]))
+        columns["uses"] = [0] * len(as_read)  # The merge counts them.
+        self._writer.insert("passages", columns, if_new=True)
+        key_of, content_of = (
+            dict(zip(as_read, columns[name], strict=True)).__getitem__
+            for name in ("key", "content")
+        )
+        for texts in dict.fromkeys(retrievals):
+            listed = self._listed[texts] = json_text(list(map(key_of, texts)))
+            if attached := self._writer.attachments.keys_among(map(content_of, texts)):
+                self.attachments[listed] = attached

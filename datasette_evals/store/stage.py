@@ -109,7 +109,8 @@ class Stage:
         if origin.commit and origin.leaves_anonymous(run):
             run_keys.insert(0, keys.run_key(run_keys[0], origin.commit))
         (run_id,) = self._writer.new_ids("runs", 1)
-        rows = flattener.finish(run_id, run_keys[-1] if has_content_key else None)
+        content_key = run_keys[-1] if has_content_key else None
+        rows = flattener.finish(run_id, content_key, run.lower_is_better)
         self._describe(run_id, run, origin, run_keys, rows)
         return run_id
 
@@ -128,8 +129,6 @@ class Stage:
         insert("_run_keys", [{"key": key, "run_id": run_id} for key in run_keys])
         self._add_json_keys(run_id, "param", Counter(leaves(params or {})))
         self._add_json_keys(run_id, "meta", rows.metadata_keys)
-        lower_is_better = json.dumps(sorted(run.lower_is_better))
-        self._conn.execute(_SQL["note_directions"], [run_id, lower_is_better])
 
     def _forget_shared_rows(self) -> None:
         self._cases, self._passages = Cases(self._writer), Passages(self._writer)

@@ -49,29 +49,6 @@ from (
 ) as totals
 where totals.run_id = runs.id;
 
--- name: metrics
--- Passing below the threshold, or failing above it, is a vote for lower being better.
-insert into run_metrics
-select
-  run_id, variant, provider, metric, mean, scored, total - scored, passed, failed,
-  min_value, max_value,
-  (run_id, metric) in directions or total(votes) over (partition by run_id, metric) > 0,
-  threshold, judge_model
-from (
-  select
-    run_id, variant, provider, metric, avg(value) as mean, count(value) as scored,
-    count(*) as total, total(scores.passed) as passed, total(not scores.passed) as failed,
-    min(value) as min_value, max(value) as max_value,
-    total(((value < threshold) - (value > threshold)) * (2 * scores.passed - 1)) as votes,
-    iif(min(threshold) = max(threshold), min(threshold), null) as threshold,
-    iif(min(judge_model) = max(judge_model), min(judge_model),
-      min(judge_model) || ', ' || max(judge_model)) as judge_model
-  from scores
-  cross join results on results.id = scores.result_id
-  group by metric, run_id, variant, provider  -- Sorts fastest with the most varied key first.
-)
-order by run_id, variant, provider, metric;
-
 -- name: groups
 with by_case as (
   select run_id, tags, directory, count(*) as total, sum(status = 'passed') as passed,

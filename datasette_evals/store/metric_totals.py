@@ -1,0 +1,95 @@
+"""Works out a run's rows of `run_metrics` as its scores go by.
+
+SQL would have to sort every score to group them, which takes three times as long.
+"""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .columns import Columns
+
+Names = tuple[str | None, str | None]  # A result's variant and provider.
+
+
+@dataclass
+class _Totals:
+    values: "array[float]" = field(default_factory=lambda: array("d"))
+    verdicts: Counter[int | None] = field(default_factory=Counter)
+    thresholds: set[float | None] = field(default_factory=set)
+    judges: set[str | None] = field(default_factory=set)
+    # Passing below the threshold, or failing above it, is a vote for lower being better.
+    votes: int = 0
+
+    def absorb(self, other: "_Totals") -> None:
+        self.values += other.values
+        self.verdicts += other.verdicts
+        self.thresholds |= other.thresholds
+        self.judges |= other.judges
+        self.votes += other.votes
+
+    def cells(self) -> dict[str, Any]:
+        values, thresholds = self.values, self.thresholds - {None}
+        judges = sorted(judge for judge in self.judges if judge is not None)
+        return {
+            "mean": sum(values) / len(values) if values else None,
+            "scored": len(values),
+            "left_out": self.verdicts.total() - len(values),
+            "passed": self.verdicts[1],
+            "failed": self.verdicts[0],
+            "min_value": min(values, default=None),
+            "max_value": max(values, default=None),
+            "threshold": thresholds.pop() if len(thresholds) == 1 else None,
+            "judge_model": ", ".join(judges[:1] + judges[1:][-1:]) if judges else None,
+        }
+
+
+class MetricTotals:
+    def __init__(self) -> None:
+        self._totals: dict[tuple[Names, str], _Totals] = defaultdict(_Totals)
+
+    def add(self, scores: Columns, names: Mapping[int, Names]) -> None:
+        """`names` are those of each result, by its id."""
+        places = defaultdict(list)
+        owners = map(names.__getitem__, scores.get("result_id", ()))
+        for place, group in enumerate(zip(owners, scores.get("metric", ()), strict=True)):
+            places[group].append(place)
+        for group, own in places.items():
+            values, thresholds, verdicts, judges = (
+                [column[place] for place in own] if column else [None] * len(own)
+                for column in map(scores.get, ("value", "threshold", "passed", "judge_model"))
+            )
+            self._totals[group].absorb(_totals_of(values, thresholds, verdicts, judges))
+
+    def rows(
+        self, run_id: int, stored_names: Mapping[Names, Names], lower_is_better: Collection[str]
+    ) -> list[dict[str, Any]]:
+        """`stored_names` says how the names that `add` was given are stored."""
+        united: dict[tuple[str | None, str | None, str], _Totals] = defaultdict(_Totals)
+        votes: Counter[str] = Counter()
+        for (names, metric), totals in self._totals.items():
+            united[(*stored_names[names], metric)].absorb(totals)
+            votes[metric] += totals.votes
+        in_order = sorted(united, key=lambda group: [name or "" for name in group])
+        return [
+            {"run_id": run_id, "variant": variant, "provider": provider, "metric": metric}
+            | {"lower_is_better": int(metric in lower_is_better or votes[metric] > 0)}
+            | united[variant, provider, metric].cells()
+            for variant, provider, metric in in_order
+        ]
+
+
+def _totals_of(
+    values: list[Any], thresholds: list[Any], verdicts: list[Any], judges: list[Any]
+) -> _Totals:
+    votes = [
+        (value < threshold) == passed
+        for value, threshold, passed in zip(values, thresholds, verdicts, strict=True)
+        if value is not None and threshold is not None and passed is not None and value != threshold
+    ]
+    # A reader plugin may give NaN, which is not equal to itself and is stored as NULL.
+    numbers = array("d", [value for value in values if value is not None and value == value])
+    votes_over = 2 * votes.count(True) - len(votes)
+    return _Totals(numbers, Counter(verdicts), set(thresholds), set(judges), votes_over)
