@@ -64,8 +64,8 @@ def _cuts(points: Array, cases: Array, case_counts: Array, metrics: Array) -> Ar
     similarity[cases[:, None] == cases] = 0  # One case's reasons from many runs prove nothing.
     rank = max(1, round(len(points) * _NEIGHBOURHOOD))
     closeness = np.where(case_counts > 1, 1, np.partition(similarity, -rank, axis=1)[:, -rank])
-    totals = np.bincount(metrics, closeness * case_counts)
-    typical = totals[metrics] / np.bincount(metrics, case_counts)[metrics]
+    # Each row counts once, or one stock reason in many cases would set the cut for all the others.
+    typical = np.bincount(metrics, closeness)[metrics] / np.bincount(metrics)[metrics]
     return np.asarray(np.clip(_CUT_FACTOR * typical**2, _LOWEST_CUT, _HIGHEST_CUT))
 
 

@@ -76,6 +76,11 @@ def _read_unseen(patterns: list[Pattern], model: SentenceModel) -> dict[str, tup
     return {p.key: (source, vector) for (p, source), vector in zip(unseen, vectors, strict=True)}
 
 
+def _awkwardness(pattern: Pattern) -> tuple[bool, bool, int]:
+    """The best name has no masked part, no praise before a "but", and few words."""
+    return "#" in pattern.name or "…" in pattern.name, has_contrast(pattern.name), len(pattern.name)
+
+
 def _places(members: list[Pattern]) -> dict[str, tuple[str | None, int]]:
     """A theme takes its key and its name from one pattern, and keeps them while it holds that."""
     if len({p.case_key for p in members}) == 1 and all(p.case_count == 1 for p in members):
@@ -88,6 +93,6 @@ def _places(members: list[Pattern]) -> dict[str, tuple[str | None, int]]:
     else:
         most = max(pattern.case_count for pattern in members)
         common = [pattern for pattern in members if pattern.case_count * 2 > most]
-        first = min(common[:_NAME_CANDIDATES], key=lambda p: (has_contrast(p.name), len(p.name)))
+        first = min(common[:_NAME_CANDIDATES], key=_awkwardness)
     ordered = [first, *(pattern for pattern in members if pattern is not first)]
     return {pattern.key: (first.key, place) for place, pattern in enumerate(ordered)}

@@ -14,7 +14,9 @@ with failing as (
 select
   pattern.key, pattern.name, pattern.theme, failing.suite, failing.case_key,
   (select count(distinct case_key) from _failures where _failures.pattern = pattern.key),
-  coalesce(scores.metric, ''), substr(coalesce(scores.error, scores.reason, results.error, ''), 1, 4000),
+  -- An error is not worded by the judge, so it says nothing about how that metric words reasons.
+  iif(scores.error is null, coalesce(scores.metric, ''), ''),
+  substr(coalesce(scores.error, scores.reason, results.error, ''), 1, 4000),
   substr(coalesce(cases.input, ''), 1, 4000), known.source, known.vector
 from failing
 cross join _patterns as pattern on pattern.key = failing.pattern

@@ -85,10 +85,11 @@ def test_the_order_of_import_does_not_matter(tmp_path, model):
     assert found[0] == found[1]
 
 
-def test_many_failures_of_one_assertion_do_not_split_a_judges_themes(tmp_path, db, model):
+@pytest.mark.parametrize("metric", ["contains", RETAIL[0]["metric"], RETAIL[1]["metric"]])
+def test_many_failures_with_one_reason_do_not_split_a_judges_themes(tmp_path, db, model, metric):
     reason = 'Expected the output to contain "{}"'
     assertions = [
-        {"case": f"a{n}", "input": "", "metric": "contains", "reason": reason.format(n)}
+        {"case": f"a{n}", "input": "", "metric": metric, "reason": reason.format(n)}
         for n in range(200)
     ]
     grouped(imported(db, benchmark.write_run(tmp_path, RETAIL + assertions)), model)
