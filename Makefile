@@ -1,17 +1,22 @@
 PYTHON ?= python3
 PORT ?= 8001
 BIN = .venv/bin
+PYTEST = $(BIN)/pytest --numprocesses auto --dist loadfile
 PYODIDE = pyodide@$(shell $(PYTHON) -c "import json; print(json.load(open('datasette_evals/publish/runtime.json'))['version'])")
 
-.PHONY: demo test lint docs runtime benchmark
+.PHONY: demo test test-slow lint docs runtime benchmark
 
 demo: .venv/installed
 	$(BIN)/python -m examples.demo demo
 	@echo "Open http://127.0.0.1:$(PORT)/ (Ctrl-C stops the server)"
 	$(BIN)/datasette demo/results.db demo/samples.db -m demo/metadata.yaml --template-dir templates --port $(PORT)
 
+# tests/slow.py says which tests are slow. Tests that TESTS names all run, slow or not.
 test: .venv/with-test
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(TESTS)
+	$(PYTEST) $(or $(TESTS),-m 'not slow')
+
+test-slow: .venv/with-test
+	$(PYTEST) -m slow
 
 lint: .venv/with-lint
 	$(BIN)/ruff check .

@@ -1,11 +1,11 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.publish.support", "tests.reviews.support")
 
 from tests.support import CORE, imported, make_history  # noqa: E402
 
-pytest_plugins = ["tests.browser"]
+pytest_plugins = ["tests.browser", "tests.slow", "tests.templates"]
 
 settings.register_profile(
     "seeded",

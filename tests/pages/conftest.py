@@ -1,10 +1,7 @@
 import base64
-from functools import partial
 
 import pytest
-from jinja2 import Environment, FileSystemBytecodeCache
 
-from datasette_evals.web.pages import drawing
 from tests.pages.reading import site_from
 from tests.support import CORE, MORE, deepeval_case, imported, write_deepeval_run
 from tests.web.site import Site
@@ -14,15 +11,6 @@ PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg=="
 ) + bytes(1000)
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>' + b" " * 1000
-
-
-@pytest.fixture(autouse=True)
-def compile_templates_once(tmp_path_factory, monkeypatch):
-    """Each test's Datasette would spend most of its time compiling the same templates."""
-    folder = tmp_path_factory.getbasetemp() / "bytecode"
-    folder.mkdir(exist_ok=True)
-    cached = partial(Environment, bytecode_cache=FileSystemBytecodeCache(str(folder)))
-    monkeypatch.setattr(drawing, "Environment", cached)
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,6 @@ import pytest
 
 from tests.support import deepeval_case, imported, write_deepeval_run
 
-pytest.register_assert_rewrite("tests.publish.support")
-
 
 @pytest.fixture
 def small_db(db, tmp_path):

@@ -1,8 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.reviews.support")
-
-from tests.reviews.support import two_runs  # noqa: E402
+from tests.reviews.support import two_runs
 
 
 @pytest.fixture
