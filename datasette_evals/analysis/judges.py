@@ -163,7 +163,13 @@ def _correction(
     distinct = {(run.id, run.only_variant): run for run in runs if run.suite == newest.suite}
     by_run = {run: _strata(history, run, sample, by_model) for run in distinct.values()}
     by_run = {run: strata for run, strata in by_run.items() if strata}
-    drawn_from, strata = _as_drawn(by_run)
+    # Each series, such as each model, has a queue of its own, and so a sample of its own.
+    by_series: dict[Run, dict[Run, list[Stratum]]] = defaultdict(dict)
+    for run, of_run in by_run.items():
+        by_series[with_shards(history, run)[0]][run] = of_run
+    draws = list(map(_as_drawn, by_series.values()))
+    drawn_from = [run for sampled, _ in draws for run in sampled]
+    strata = [stratum for _, of_series in draws for stratum in of_series]
     estimate = agreement.corrected_rate(strata)
     if not estimate:
         return None

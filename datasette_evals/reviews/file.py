@@ -17,6 +17,7 @@ from .entries import EnteredReview, stored_time, tags_of
 from .spreadsheet import COLUMNS, guarded, unguarded
 
 MOST_BYTES = 200_000_000
+JSON_SUFFIXES = (".jsonl", ".ndjson")
 UNNAMED = "unnamed"  # The reviewer of a row that names none.
 
 _NEEDED = ("run", "case", "verdict")
@@ -71,8 +72,9 @@ def _records(path: Path) -> list[tuple[int, Record]]:
     start = next((line for line in lines if not _is_filler(line)), "").lstrip()
     if not start:
         return []
+    is_json = start.startswith(("{", "[")) or path.suffix.lower() in JSON_SUFFIXES
     try:
-        return list(_json_records(lines) if start.startswith(("{", "[")) else _csv_records(lines))
+        return list(_json_records(lines) if is_json else _csv_records(lines))
     except Unreadable as error:
         raise Unreadable(f"{path}: {error}") from None
 

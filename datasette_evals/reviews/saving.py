@@ -7,7 +7,7 @@ from ..errors import Unreadable, WrongUsage
 from ..text import counted
 from . import entries, file
 
-SUFFIXES = (".csv", ".jsonl", ".ndjson")
+SUFFIXES = (".csv", *file.JSON_SUFFIXES)
 
 
 def check_name(target: Path) -> None:

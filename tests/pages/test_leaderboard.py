@@ -4,6 +4,7 @@ import pytest
 
 from tests.browser import PHONE
 from tests.pages.reading import EVALS, follow, link, read, text, texts
+from tests.reviews.support import add, run_keys
 
 PAGE = f"{EVALS}/leaderboard"
 # Each model passes the cases below a number, at a cost.
@@ -109,3 +110,14 @@ def test_from_the_leaderboard_to_an_answer_in_a_browser(site, tmp_path, serve, n
     page.locator("#cases .status.failed").click()
     page.wait_for_url("**/result?**")
     assert "small says 17" in page.locator("main").inner_text()
+
+
+def test_a_review_stands_beside_its_answer(table_site, tmp_path):
+    site = table_site("id,input,output,model,passed\nc,Q,A,small,0\nc,Q,B,large,1")
+    (run,) = run_keys(tmp_path / "results.db")
+    add(
+        tmp_path / "results.db",
+        [(run, "c", "small", "pass")],
+        header=("run", "case", "variant", "verdict"),
+    )
+    assert texts(read(site, PAGE), "#cases td.failed .chip.review") == ["overruled"]

@@ -33,6 +33,18 @@ def test_a_theme_leads_to_its_results_in_every_shard(site):
     assert sorted(listed(first) + listed(second)) == ["c0", "c1", "c2", "c3", "c4"]
 
 
+def test_a_job_of_several_models_leads_each_comparison_with_its_causes(tmp_path):
+    reasons = {"small": "The answer is off topic.", "large": "The answer stops half way."}
+    for job, commit in enumerate(("aaaaaaa", "bbbbbbb")):
+        for hour, (model, reason) in enumerate(reasons.items(), 2 * job):
+            cases = [deepeval_case(f"c{n}", not job or n > hour, reason=reason) for n in range(9)]
+            write_deepeval_run(tmp_path / commit, hour, cases, hyperparameters={"model": model})
+        imported(tmp_path / "results.db", tmp_path / commit, "--commit", commit, "--branch", "main")
+    page = read(Site(tmp_path / "results.db"), f"{EVALS}/compare")
+    assert texts(page, ".theme h3") == ["The answer stops half way", "The answer is off topic"]
+    assert texts(page, ".theme .size") == ["4", "3"]
+
+
 def test_the_overview_counts_the_shards_reviews_together(site):
     assert texts(read(site, EVALS), "#suites .chip.review") == ["5 confirmed"]
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from datasette_evals.analysis import agreement
-from tests.pages.reading import EVALS, follow, read, text, texts
+from tests.pages.reading import EVALS, follow, link, read, text, texts
 from tests.reviews.support import add, run_keys
 from tests.support import ask, deepeval_case, imported, write_deepeval_run
 from tests.web.site import Site
@@ -74,6 +74,15 @@ def test_the_failures_of_all_shards_leave_out_errors_that_a_second_attempt_answe
     assert sorted(case for _, case in failures) == ["c0", "c4"]
 
 
+def test_a_shards_list_leads_to_the_same_list_of_all_shards_and_to_its_test_cases(tmp_path, db):
+    first, _ = job(tmp_path, db, cases(range(4)), cases(range(4, 8)))
+    site = Site(db)
+    page = follow(site, read(site, f"{EVALS}/run/{first}", status="failed"), "Review in all 2")
+    assert [case for _, case in walk(site, page)] == ["c0", "c4"]
+    end = read(site, f"{EVALS}/review?run={first}&status=failed&shards=all&from=end")
+    assert [case["id"] for case in site.get(link(end, "Inspect")).json()] == ["c0", "c4"]
+
+
 def test_a_thin_sample_of_many_shards_gives_the_rate_of_one_unsharded_run(tmp_path, db):
     """Most shards have no sampled failure, and some have no sampled result at all."""
     whole = tmp_path / "whole.db"
@@ -105,6 +114,15 @@ def test_a_shard_that_was_read_more_does_not_count_more(tmp_path, db):
     sample(db, keys[0], range(36), lambda n: True)
     sample(db, keys[1], range(40, 44), lambda n: False)
     assert whole_result(db)["corrected"] == 0.5
+
+
+def test_a_model_that_was_read_more_does_not_count_more(tmp_path, db):
+    for start, model in enumerate(("small", "large")):
+        passing = cases(range(40), lambda n: True)
+        keys = job(tmp_path, db, passing, start=start, hyperparameters={"model": model})
+    sample(db, keys[0], range(8), lambda n: True)
+    sample(db, keys[1], range(5), lambda n: False)
+    assert whole_result(db, run=COMMIT)["corrected"] == 0.5
 
 
 @pytest.mark.parametrize("sizes", [[500, 500], [20] * 48, [900, 60, 40]])

@@ -19,6 +19,7 @@ from .verdicts import Budget, Part, notes_on, verdict_of, whole_job
 from .visit import Page, Pager, PageVisit, Problem, Slice
 
 _HEADS, _CASES, _MOST_CHOICES = 10, 25, 60
+_HEADS_WITH_THEMES = 4  # The worst ones, on a page of several comparisons.
 _DROPS = "score_drops"
 _EXPLAINED = ("regressed", "fixed", _DROPS)  # The groups that say what changed inside a result.
 # The groups that the summary shows, and how many cases of each.
@@ -47,7 +48,16 @@ def _compare(conn: Connection, visit: PageVisit) -> dict[str, Any]:
         heads = visit.pager(_HEADS).of(ranked)
         notes = [notes_on(history, judged) for _, judged in heads.items]
         regressions = [_regressions(judged.comparison, keeps) for _, judged in heads.items]
-        return context | {"heads": heads, "notes": notes, "regressions": regressions}
+        causes = [
+            _themes(judged.comparison) if part.counts["regressed"] and not keeps else None
+            for part, judged in heads.items[:_HEADS_WITH_THEMES]
+        ]
+        return context | {
+            "heads": heads,
+            "notes": notes,
+            "regressions": regressions,
+            "causes": causes,
+        }
     (judged,) = check.judged
     comparison = judged.comparison
     if not comparison.base:

@@ -80,7 +80,8 @@ def _newest_series(conn: Connection, suite: str | None) -> list[list[Run]]:
     history = current_history(conn)
     job = history.newest_job(suite)
     newest = history.measurements(job, suite) if job else []
-    groups = [*by_runs(newest), *by_runs(latest_measurements(history, None, suite))]
+    on_main = sorted(latest_measurements(history, None, suite), key=lambda one: one.series)
+    groups = [*by_runs(newest), *by_runs(on_main)]
     found = (list(runs_of(group, history)) for group in groups)
     return list({tuple(run.id for run in runs): runs for runs in found}.values())
 
