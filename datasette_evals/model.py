@@ -148,11 +148,12 @@ class Run:
     suite: str | None = None  # Left out, it is the tool's name.
     # The tool's own ids. The first gives the key; runs that share any one are the same run.
     ids: Sequence[str] = ()
-    # For a run without ids: what to derive the key from, where the results depend on options.
+    # A run without ids gets its key from its results. If options change those, give this instead.
     content: str | None = None
     # The tool under whose name the key is made, for files that were once read as plain tables.
     keyed_as: str | None = None
-    # Among forms of one run with equally many results, the highest is kept.
+    # How much this kind of file says about a run. A tool may save one run twice, such as in a
+    # report and in its database. Of copies with equally many results, the highest is kept.
     fullness: int = 0
     command: str | None = None  # Shared by the runs that one command wrote.
     label: str | None = None

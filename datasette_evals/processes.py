@@ -18,7 +18,10 @@ from .errors import EvalsError
 def workers(
     count: int, advice: str, leftovers: Path | None = None
 ) -> Iterator[ProcessPoolExecutor]:
-    """`advice` is for when one is killed. They remove `leftovers` if this process is."""
+    """A pool of processes. `advice` ends the error message if one of them is killed.
+
+    If this process is killed, they remove the folder `leftovers`.
+    """
     others = multiprocessing.active_children()
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start, (leftovers,))
     try:
@@ -36,7 +39,8 @@ def workers(
 
 def _start(leftovers: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):  # The parent goes first, or it is left with a queue and an idle core.
+    # The parent gets the processor first. Otherwise it would end up with a backlog to do alone.
+    if hasattr(os, "nice"):
         os.nice(10)
     threading.Thread(target=_end_with_parent, args=[leftovers], daemon=True).start()
 

@@ -27,7 +27,7 @@ class Column:
 
     is_json: bool = False
     is_strict: bool = False  # Local folders go too, and whatever is named like a credential.
-    is_compared: bool = False  # Between two runs, so that a folder's name leaves a fingerprint.
+    is_compared: bool = False  # Runs are compared on it, so a removed folder leaves a fingerprint.
 
 
 def without_fingerprints(text: str) -> str:
@@ -121,8 +121,8 @@ class Redactor:
 
     def _placeholder(self, credential: str, is_password: bool) -> str:
         self.removed.add(fingerprint := digest(credential))
-        # A guess can be checked against a fingerprint. So what might be guessed gets one that it
-        # shares with every 256th guess, which still tells nearly any two apart.
+        # A long fingerprint would let someone check a guess. So a value that might be guessed gets
+        # only two digits, which one guess in 256 shares, and which still tell most values apart.
         is_guessable = is_password or len(credential) < 20 or " " in credential
         return f"[redacted:{fingerprint[: 2 if is_guessable else 8]}]"
 
@@ -150,7 +150,7 @@ def _is_suspect(text: str, column: Column) -> bool:
 
 
 def _is_clean_json(cells: Sequence[str], column: Column) -> bool:
-    """A closer look than `_is_suspect`, which any escape or long name in the JSON alarms."""
+    """Looks at the decoded names and strings. Any escape or long name makes raw JSON suspect."""
     names: set[str] = set()
 
     def members(document: JsonObject) -> list[Json]:

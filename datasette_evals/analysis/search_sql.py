@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..sqlfiles import statements
-from ..store.searched import LAST_ID, Source
+from ..store.searched import LAST_ID, SearchedColumns
 from . import spellings
 from .search_terms import Query, Term, any_of
 
@@ -26,18 +26,18 @@ class Matching:
         self.values: dict[str, Any] = {"first_id": 0, "last_id": LAST_ID}
         self._names: dict[str, str] = {}
 
-    def ids(self, source: Source) -> str:
+    def ids(self, source: SearchedColumns) -> str:
         if not self.query.excluded:
             return self.wanted(source)
         return _SQL["without"].format(wanted=self.wanted(source), excluded=self.excluded(source))
 
-    def wanted(self, source: Source) -> str:
+    def wanted(self, source: SearchedColumns) -> str:
         return self._holding(source, self.query.wanted)
 
-    def excluded(self, source: Source) -> str:
+    def excluded(self, source: SearchedColumns) -> str:
         return self._holding(source, [self.query.excluded])
 
-    def _holding(self, source: Source, groups: Sequence[Sequence[Term]]) -> str:
+    def _holding(self, source: SearchedColumns, groups: Sequence[Sequence[Term]]) -> str:
         """The rows that hold one term of each group. A row can come twice."""
         tests = " and ".join(self._test_of_unspaced_row(source, group) for group in groups)
         scanned = _SQL["unspaced"].format(source=source, tests=tests)
@@ -48,11 +48,11 @@ class Matching:
         found = self._indexed(source, " AND ".join(map(any_of, spaced)))
         return f"{' and '.join([found, *filter(None, checks)])} union all {scanned}"
 
-    def _test_of_unspaced_row(self, source: Source, group: Sequence[Term]) -> str:
+    def _test_of_unspaced_row(self, source: SearchedColumns, group: Sequence[Term]) -> str:
         tests = [self._glob(source, _glob(term.text, term.is_prefix)) for term in group]
         return f"({' or '.join([*tests, *self._in_index(source, group, 'id')])})"
 
-    def _check_of_prefixes(self, source: Source, group: Sequence[Term]) -> str | None:
+    def _check_of_prefixes(self, source: SearchedColumns, group: Sequence[Term]) -> str | None:
         words = [_LAST_WORD.search(term.text) for term in group if term.is_prefix]
         if not words or not all(words):
             return None
@@ -62,14 +62,14 @@ class Matching:
         in_text = _SQL["row_passes"].format(source=source, row_id=row_id, tests=tests)
         return f"({' or '.join([*self._in_index(source, group, row_id), in_text])})"
 
-    def _in_index(self, source: Source, group: Sequence[Term], row_id: str) -> list[str]:
+    def _in_index(self, source: SearchedColumns, group: Sequence[Term], row_id: str) -> list[str]:
         terms = [term for term in group if term.is_indexed]
         return [f"{row_id} in ({self._indexed(source, any_of(terms))})"] if terms else []
 
-    def _indexed(self, source: Source, fts: str) -> str:
+    def _indexed(self, source: SearchedColumns, fts: str) -> str:
         return _SQL["indexed"].format(source=source, fts=self._bound(fts))
 
-    def _glob(self, source: Source, glob: str) -> str:
+    def _glob(self, source: SearchedColumns, glob: str) -> str:
         return _SQL["glob"].format(text=source.text(), glob=self._bound(glob))
 
     def _bound(self, value: str) -> str:

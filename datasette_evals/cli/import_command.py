@@ -34,24 +34,24 @@ def _branch(context: click.Context, option: click.Parameter, name: str | None) -
     return optional_text(context, option, name and name.removeprefix("refs/heads/"))
 
 
-def _pairs(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, str]:
-    pairs = [pair.partition("=") for pair in given]
+def _pairs(context: click.Context, option: click.Parameter, typed: list[str]) -> dict[str, str]:
+    pairs = [pair.partition("=") for pair in typed]
     if not all(name and value for name, _, value in pairs):
         raise click.BadParameter(f"Write it as {option.metavar}.")
     return {name: ",".join(v for n, _, v in pairs if n == name) for name, _, _ in pairs}
 
 
-def _limits(context: click.Context, option: click.Parameter, given: list[Any]) -> dict[str, float]:
-    pairs = [pair.rpartition("=") for pair in given]
+def _limits(context: click.Context, option: click.Parameter, typed: list[Any]) -> dict[str, float]:
+    pairs = [pair.rpartition("=") for pair in typed]
     limits = {metric: click.FLOAT(value, option, context) for metric, _, value in pairs}
     if "" in limits or not all(map(math.isfinite, limits.values())):
         raise click.BadParameter("Write it as METRIC=NUMBER, such as f1=0.8.")
     return limits
 
 
-def _pull_request(context: click.Context, option: click.Parameter, given: Any) -> int | None:
+def _pull_request(context: click.Context, option: click.Parameter, typed: Any) -> int | None:
     # CI passes an empty value on a push.
-    return click.IntRange(1, 2**31)(given.lstrip("#"), option, context) if given else None
+    return click.IntRange(1, 2**31)(typed.lstrip("#"), option, context) if typed else None
 
 
 @click.command()
@@ -114,7 +114,7 @@ def _pull_request(context: click.Context, option: click.Parameter, given: Any) -
 )
 @policy_option
 @click.version_option(package_name="datasette-evals")
-def evals_import(paths: tuple[str, ...], **given: Any) -> None:
+def evals_import(paths: tuple[str, ...], **settings: Any) -> None:
     """Import eval run files into one SQLite database.
 
     FILES are files, folders or patterns, gzipped or not. Each is recognised by its content:
@@ -130,7 +130,7 @@ def evals_import(paths: tuple[str, ...], **given: Any) -> None:
         if not arguments:
             check_target(path)
             raise UsageFailure(f"Name the files to import first: evals-import FILES... {target}")
-        options = ImportOptions.of(**given)
+        options = ImportOptions.of(**settings)
         hidden = not sys.stderr.isatty()
         with click.progressbar(length=1, label="Importing", file=sys.stderr, hidden=hidden) as bar:
 

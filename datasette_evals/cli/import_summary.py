@@ -38,7 +38,7 @@ def print_summary(
         f"rejected {len(report.rejected):,}",
     ]
     say(", ".join(parts) + ".")
-    if path and conn.execute(_SQL["any_run"]).fetchall():
+    if path and conn.execute("select 1 from runs limit 1").fetchall():
         say(one_line(f"Next: datasette {shlex.quote(path.as_posix())}"))
 
 
@@ -95,7 +95,7 @@ def _hints(report: Report, options: ImportOptions, undated: int) -> list[str]:
     if options.replace or not report.run_ids(Outcome.PRESENT):
         return hints
     changes_runs = options.suite or options.timezone or options.reading.as_json() != "{}"
-    if changes_runs or (options.given and not report.run_ids(Outcome.ADDED)):
+    if changes_runs or (options.overrides and not report.run_ids(Outcome.ADDED)):
         hints.append(
             "Runs that were already there keep their settings; --replace applies new ones."
         )

@@ -5,6 +5,3 @@ from runs
 where id in (select value from json_each(?))
 group by suite
 order by suite;
-
--- name: any_run
-select 1 from runs limit 1;

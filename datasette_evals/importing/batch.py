@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 
 from ..errors import WrongUsage
 from ..sqlfiles import statements
-from ..store import database, ledger
+from ..store import database, imported_files
+from ..store.imported_files import ImportedFile
 from ..store.merge import Merged, MergeOptions, Outcome, Predecessor, merge
 from .discovery import File
 from .options import ImportOptions, Reading
@@ -38,7 +39,7 @@ class Batch:
         joining = {run_id for read in self.files if read.joins_job for run_id in read.run_ids}
         merge_options = MergeOptions(
             options.replace,
-            options.given,
+            options.overrides,
             job=options.job,
             joining=joining,
             id_offset=options.id_offset,
@@ -47,11 +48,11 @@ class Batch:
             merged = merge(conn, run_ids, merge_options, self.predecessors)
             if options.commit:
                 _refuse_old_runs(conn, list(merged.values()), options)
-            ledger.record(
+            imported_files.record(
                 conn,
                 (
-                    ledger.Entry(
-                        read.file.origin,
+                    ImportedFile(
+                        read.file.path_digest,
                         read.file.stamp,
                         read.file.digest,
                         (options.commit or "") if read.anonymous else None,

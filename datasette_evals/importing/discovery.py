@@ -22,7 +22,7 @@ Reject = Callable[[Path, str], None]  # Takes a path, and why it cannot be impor
 class File:
     path: Path
     named: bool  # False if it was only met in a folder.
-    origin: str
+    path_digest: str
     size: int
     modified_ns: int
     stamp: str
@@ -32,7 +32,7 @@ class File:
     def digest(self) -> str:
         """Of the name too, because a name can give a run its time."""
         if self.size > _LARGEST_HASHED:  # Hashing would delay its refusal, or a quick SQL read.
-            return short_key(self.origin, self.stamp)
+            return short_key(self.path_digest, self.stamp)
         hashed = hashlib.sha256(os.fsencode(self.path.name))
         for part in (self.path, Path(f"{self.path}-wal")):
             if part.exists():

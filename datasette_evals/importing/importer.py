@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..errors import Unreadable, WrongUsage
 from ..sqlfiles import statements
-from ..store import database, ledger
+from ..store import database
+from ..store.imported_files import ImportedFile
 from ..store.merge import Merged, Outcome
 from ..store.stage import Stage
 from . import leftovers
@@ -33,7 +34,7 @@ def import_paths(
     options: ImportOptions,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Report:
-    """`progress` is told the size of each lot of files that is done with, and of them all."""
+    """`progress` is told the size of the files that were just finished, and of all the files."""
     check_target(target)
     if options.base_commit and not options.commit:
         raise WrongUsage("--base-commit needs --commit, which says whose base it is.")
@@ -78,7 +79,7 @@ def _import_files(
             report.leftovers.append(unchanged.read.file.path)
         described = dict.fromkeys(("git_branch", "base_commit", "policy"))
         described["has_new_runs"] = bool(report.files_read)
-        conn.execute(_SQL["describe_job"], described | options.given | options.job)
+        conn.execute(_SQL["describe_job"], described | options.overrides | options.job)
     known.save(conn)
     if options.main_branch:
         conn.execute(_SQL["set_main_branch"], [options.main_branch])
@@ -95,14 +96,14 @@ class _Importer:
         self.conn, self.options, self.report, self.progress = conn, options, report, progress
         self.stager = Stager(options)
 
-    def skip(self, file: File, entry: ledger.Entry) -> None:
-        self.report.met_anonymous |= entry.under_commit is not None
+    def skip(self, file: File, entry: ImportedFile) -> None:
+        self.report.met_anonymous |= entry.holds_anonymous_run
         self.report.count(Merged(Outcome.PRESENT, run_id) for run_id in entry.run_ids)
         self.progress(file.size)
 
     def store(self, files: list[ReadFile]) -> None:
         groups = list(_batched(files))
-        # --commit is refused as a whole, so its runs go in one batch.
+        # A wrong --commit must leave nothing stored, so all of its runs go in one transaction.
         if len(groups) > 1 and self.options.use_workers and not self.options.commit:
             from .workers import staged_in_order
 
@@ -129,10 +130,10 @@ class _Importer:
 
 
 def _batched(files: list[ReadFile]) -> Iterator[list[ReadFile]]:
-    """Sized so that both cores stay busy.
+    """Groups the files into batches whose sizes keep both cores busy.
 
     The first batch is half the size, so that the workers finish in turn and not at once. The last
-    ones shrink, since a core is idle while those that are still waiting are merged.
+    batches are smaller too, because one core is idle while the last one is merged.
     """
     weights = [_weight([read]) for read in files]
     left = sum(weights)

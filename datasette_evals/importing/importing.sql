@@ -3,14 +3,8 @@ select min(started_at), max(started_at)
 from main.runs
 where id in (select value from json_each(?)) and git_commit = ? and not undated;
 
--- name: suites
-select id, suite from runs;
-
 -- name: set_main_branch
 insert or replace into _settings (name, value) values ('main_branch', ?);
-
--- name: damage
-pragma quick_check(1);
 
 -- name: describe_job
 -- Importing a job again brings its policy up to date. New runs may have a newer base than the old.

@@ -3,24 +3,25 @@
 import sqlite3
 from dataclasses import replace
 
-from ..store import database, ledger
+from ..store import database, imported_files
+from ..store.imported_files import ImportedFile
 from .discovery import File
 
 
 class KnownFiles:
     def __init__(self, conn: sqlite3.Connection) -> None:
-        entries = ledger.entries(conn)
-        self._by_origin = {entry.origin: entry for entry in entries}
+        entries = imported_files.entries(conn)
+        self._by_path = {entry.path_digest: entry for entry in entries}
         self._by_digest = {entry.digest: entry for entry in entries}
         self._sizes = {int(entry.stamp.split()[0]) for entry in entries}
-        self._restamped: list[ledger.Entry] = []
+        self._restamped: list[ImportedFile] = []
 
-    def untouched(self, file: File) -> ledger.Entry | None:
-        entry = self._by_origin.get(file.origin)
+    def untouched(self, file: File) -> ImportedFile | None:
+        entry = self._by_path.get(file.path_digest)
         return entry if entry and entry.stamp == file.stamp else None
 
-    def unchanged(self, file: File) -> ledger.Entry | None:
-        """Also a file that was copied or checked out again, which takes reading its bytes."""
+    def unchanged(self, file: File) -> ImportedFile | None:
+        """Unlike `untouched`, this reads the bytes, so it knows a file that was copied too."""
         if file.size not in self._sizes:
             return None
         try:
@@ -30,19 +31,19 @@ class KnownFiles:
 
     def reading_before(self, file: File) -> str:
         """The options that this file was read with, also where it has changed since."""
-        entry = self.unchanged(file) or self._by_origin.get(file.origin)
+        entry = self.unchanged(file) or self._by_path.get(file.path_digest)
         return entry.reading if entry else "{}"
 
     def only_run_before(self, file: File) -> int | None:
         """The run that this path held, if it held just one."""
-        entry = self._by_origin.get(file.origin)
+        entry = self._by_path.get(file.path_digest)
         return entry.run_ids[0] if entry and len(entry.run_ids) == 1 else None
 
-    def note_skipped(self, file: File, entry: ledger.Entry) -> None:
+    def note_skipped(self, file: File, entry: ImportedFile) -> None:
         if not self.untouched(file):
-            self._restamped.append(replace(entry, origin=file.origin, stamp=file.stamp))
+            self._restamped.append(replace(entry, path_digest=file.path_digest, stamp=file.stamp))
 
     def save(self, conn: sqlite3.Connection) -> None:
         if self._restamped:
             with database.transaction(conn):
-                ledger.record(conn, self._restamped)
+                imported_files.record(conn, self._restamped)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from ..readers.file_names import names_time_of_day
 from ..sqlfiles import statements
-from ..store import ledger, run_jobs
+from ..store import run_jobs
+from ..store.imported_files import ImportedFile
 from ..text import same_commit
 from .batch import ReadFile
 from .discovery import File
@@ -22,18 +23,14 @@ class Unchanged:
     """A file that an earlier job was imported from."""
 
     read: ReadFile
-    entry: ledger.Entry
+    entry: ImportedFile
     commits: frozenset[str]
     suites: frozenset[str]
     was_written_again: bool
 
-    @property
-    def is_anonymous(self) -> bool:
-        return self.entry.under_commit is not None
-
 
 def of_another_job(
-    conn: sqlite3.Connection, read: ReadFile, entry: ledger.Entry, options: ImportOptions
+    conn: sqlite3.Connection, read: ReadFile, entry: ImportedFile, options: ImportOptions
 ) -> Unchanged | None:
     """None if the file is in this job already, or if no job is known on either side."""
     if not options.commit:
@@ -62,9 +59,9 @@ def written_by_this_job(
     by_suites = defaultdict(list)
     for file in unchanged:
         by_suites[file.suites].append(file)
-    origins = json.dumps([file.origin for file in new])
-    # Where each job writes a file of its own name, an unchanged file is an earlier job's.
-    renewed = {suite for (suite,) in conn.execute(_SQL["suites_of_new_names"], [origins])}
+    path_digests = json.dumps([file.path_digest for file in new])
+    # If a suite got a file under a new name, its unchanged files are from earlier jobs.
+    renewed = {suite for (suite,) in conn.execute(_SQL["suites_of_new_names"], [path_digests])}
     counted = []
     for suites, files in by_suites.items():
         are_of_one_job = frozenset.intersection(*(file.commits for file in files))
@@ -78,8 +75,13 @@ def written_by_this_job(
 
 
 def _may_be_new(file: Unchanged, has_new_runs: bool) -> bool:
-    """A cache gives old files new times too, so beside new runs a file must name no moment."""
+    """Whether an unchanged file may have been written by this job.
+
+    A CI cache also gives old files new times. So if the job has new runs, a rewritten file counts
+    only if it has no time of day of its own, which would show it to be an earlier job's.
+    """
+    is_anonymous = file.entry.holds_anonymous_run
     if not has_new_runs:
-        return file.was_written_again or file.is_anonymous
-    names_no_moment = file.is_anonymous or names_time_of_day(file.read.file.path.name) is False
+        return file.was_written_again or is_anonymous
+    names_no_moment = is_anonymous or names_time_of_day(file.read.file.path.name) is False
     return file.was_written_again and names_no_moment

@@ -22,7 +22,7 @@ class Reading:
     lower_is_better: Sequence[str] = ()
 
     def as_json(self) -> str:
-        return json.dumps({name: given for name, given in vars(self).items() if given})
+        return json.dumps({name: value for name, value in vars(self).items() if value})
 
     def over(self, remembered: str) -> "Reading":
         return Reading(**json.loads(remembered) | json.loads(self.as_json()))
@@ -65,8 +65,8 @@ class ImportOptions:
         return cls(**others, policy=redacted(rules.as_json()) if rules else None, reading=reading)
 
     @property
-    def given(self) -> dict[str, str | int]:
-        """The options that are values for columns of `runs`."""
+    def overrides(self) -> dict[str, str | int]:
+        """The options that set columns of `runs`, in place of what the files say."""
         columns = {
             "suite": self.suite,
             "label": self.label and redacted(self.label),

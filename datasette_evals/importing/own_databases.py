@@ -23,7 +23,7 @@ def merge_database(
         source = readers.Source(read.file.path)
         with source.database() as theirs:
             _check(theirs)
-            suites = theirs.execute(_SQL["suites"]).fetchall()
+            suites = theirs.execute("select id, suite from runs").fetchall()
             their_reviews = moving_reviews.held_by(theirs)
     # First, since the file is skipped from the moment that its runs are stored.
     wanted = [review for review in their_reviews if not options.excludes(review.suite or "")]
@@ -45,5 +45,5 @@ def _check(theirs: sqlite3.Connection) -> None:
         format.refuse_newer(format.stored_version(theirs), "It")
     except WrongUsage as error:
         raise Unreadable(str(error)) from None
-    if (damage := theirs.execute(_SQL["damage"]).fetchone()[0]) != "ok":
+    if (damage := theirs.execute("pragma quick_check(1)").fetchone()[0]) != "ok":
         raise sqlite3.DatabaseError(damage)

@@ -11,7 +11,7 @@ from ..model import Run
 from ..readers.faults import too_large
 from ..readers.file_names import names_time_of_day
 from ..store.merge import Predecessor
-from ..store.stage import Origin, Stage
+from ..store.stage import Provenance, Stage
 from .batch import Batch, ReadFile
 from .discovery import File
 from .options import ImportOptions
@@ -53,7 +53,7 @@ class Stager:
         file, report = read.file, staged.report
         with readers.explained():
             source = readers.Source(file.path, readers.ReadOptions(read.reading.columns))
-            file.digest  # noqa: B018 - First, so that a file that grows meanwhile is read again.
+            file.digest  # noqa: B018 - Taken first, so a file that grows now is read again later.
             is_our_database = "_run_facts" in source.tables
         if is_our_database:
             staged.databases.append(read)
@@ -64,15 +64,16 @@ class Stager:
                 if report.excludes(run.suite or run.tool, self.options):
                     read.whole = False
                     continue
-                origin = self._origin(run, file, source.name, place=len(read.run_ids))
+                provenance = self._provenance(run, file, source.name, place=len(read.run_ids))
                 verdicts = Verdicts(run, read.reading)
-                read.run_ids.append(stage.add(run, origin, verdicts.apply))
+                read.run_ids.append(stage.add(run, provenance, verdicts.apply))
                 report.metrics |= verdicts.metrics
-                read.anonymous |= origin.leaves_anonymous(run)
-                dated_by_name = not run.ids and not run.started_at and not origin.undated
+                read.anonymous |= provenance.leaves_anonymous(run)
+                dated_by_name = not run.ids and not run.started_at and not provenance.undated
         if not read.run_ids and read.whole:
             raise NoRuns("it holds no run")
-        # The time in its name is all the id that such a run has. A date alone is not enough.
+        # The time in the file's name is such a run's only id. So if the file has changed, it is
+        # still the same run, unless the name has only a date, which many runs can share.
         if dated_by_name and len(read.run_ids) == 1 and read.run_before:
             is_same_run = bool(names_time_of_day(source.name))
             staged.batch.predecessors[read.run_ids[0]] = Predecessor(read.run_before, is_same_run)
@@ -80,11 +81,11 @@ class Stager:
         report.met_anonymous |= read.anonymous
         report.notes += [(file.path, note) for note in source.notes]
 
-    def _origin(self, run: Run, file: File, name: str, place: int) -> Origin:
+    def _provenance(self, run: Run, file: File, name: str, place: int) -> Provenance:
         started_at, quality = time_of(run.started_at, name, self.options, file.modified_ns)
         is_table = (run.keyed_as or run.tool) == "table" and not run.ids
         table_name = PurePosixPath(file.folder or "", name).as_posix() if is_table else None
         commit = self.options.commit
-        return Origin(
-            name, file.origin, file.modified_ns, started_at, quality, commit, table_name, place
+        return Provenance(
+            name, file.path_digest, file.modified_ns, started_at, quality, commit, table_name, place
         )

@@ -12,7 +12,7 @@ from ..store.stage import Stage
 from .batch import ReadFile
 from .staging import Staged, Stager
 
-WORKERS = 2  # Staging takes about twice as long as merging, which one process does alone.
+WORKERS = 2  # Staging takes longer than merging, which one process must do alone.
 _IF_KILLED = "The runs stored so far are whole; import the largest files one at a time."
 
 

@@ -42,7 +42,7 @@ def clean(conn: sqlite3.Connection, redactor: Redactor) -> bool:
 def drop_deleted_words(conn: sqlite3.Connection) -> None:
     """A deleted text's words stay in the search index until its segments are merged."""
     for index in searched.INDEXES:
-        conn.execute(_SQL["merge_index"].format(index=index))
+        conn.execute(f"insert into main.{index} ({index}) values ('optimize')")
 
 
 def _changes(
@@ -53,7 +53,7 @@ def _changes(
     for table in format.tables():
         if columns := columns_of(table):
             names = ", ".join(map(identifier, columns))
-            cursor.execute(_SQL["texts"].format(table=table, columns=names))
+            cursor.execute(f"select {names} from main.{table}")
             while rows := cursor.fetchmany(_ROWS_AT_ONCE):
                 for (name, how), cells in zip(
                     columns.items(), zip(*rows, strict=True), strict=True
@@ -68,7 +68,7 @@ def _replace_passages(conn: sqlite3.Connection, contents: Mapping[str, str]) -> 
     conn.create_function("evals_replacement", 1, contents.get)
     for key, uses, content in conn.execute(_SQL["changed_passages"]).fetchall():
         new_keys[key] = keys.short_key(content)
-        conn.execute(_SQL["delete_passage"], [key])
+        conn.execute("delete from main.passages where key = ?", [key])
         conn.execute(_SQL["add_passage"], [new_keys[key], uses, content])
 
     def rekeyed(retrieved: str | None) -> str | None:

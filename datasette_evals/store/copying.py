@@ -1,6 +1,6 @@
 """Copies the rows that belong to runs from the attached database `incoming`.
 
-A row that replaces an older form of itself keeps its id, so users' own columns and references
+A row that replaces an older copy of itself keeps its id, so users' own columns and references
 survive. Every other row moves past the highest id in use.
 """
 
@@ -33,7 +33,7 @@ def copy_rows(
     """`rows_from` gives, for each stored run, the incoming run whose rows it gets."""
     for table in ("runs", "cases", "results", *_CHILDREN):
         conn.execute(_SQL["create_map"].format(table=table))
-        conn.execute(_SQL["clear_map"].format(table=table))
+        conn.execute(f"delete from {table}_map")
     conn.execute(_SQL["map_runs"], [json.dumps(rows_from)])
     free_ids = {
         table: _single(conn, "free_id", table) for table in ("cases", "results", *_CHILDREN)
@@ -42,12 +42,12 @@ def copy_rows(
     if id_offset is not None:
         offsets = {table: max(offset, id_offset) for table, offset in offsets.items()}
     arguments = offsets | {"every_run": len(rows_from) == _single(conn, "row_count", "runs")}
-    # Counted first, so that no passage is dropped by a run that still needs it.
+    # New uses are counted before old ones are released, so a passage that both have is kept.
     _add_uses(conn)
     old_cases = [case_id for (case_id,) in conn.execute(_SQL["stored_cases"])]
     if old_cases:
         _match_stored_rows(conn)
-    # Asked again, because a new case can take the id of one that was just dropped.
+    # The free id is looked up again, because a new case can take that of a dropped one.
     with _indexed_at_once(conn, "cases", _single(conn, "free_id", "cases")):
         # Most cases are stored already, so without an offset the new ones take the next free ids.
         of_cases = [None if id_offset is None else offsets["cases"]]
@@ -71,7 +71,7 @@ def _indexed_at_once(conn: sqlite3.Connection, table: str, first_id: int) -> Ite
     sources = [source for source in searched.SOURCES if source.table == table]
     triggers = [_single(conn, "insert_trigger", source.name) for source in sources]
     for source in sources:
-        conn.execute(_SQL["drop_insert_trigger"].format(table=source.name))
+        conn.execute(f"drop trigger main.{source.name}_fts_insert")
     yield
     for source, trigger in zip(sources, triggers, strict=True):
         conn.execute(source.indexing(), [first_id])
@@ -104,7 +104,8 @@ def _add_uses(conn: sqlite3.Connection) -> None:
         for table, column in _COUNTED.items():
             columns = format.tables()[table].columns
             content = [name for name in columns if name not in ("key", "uses")]
-            values = [_SQL["next_id"] if name == "id" else name for name in content]
+            next_id = ":first_id - 1 + row_number() over ()"
+            values = [next_id if name == "id" else name for name in content]
             names = {"content": ", ".join(content), "values": ", ".join(values)}
             statement = _SQL["add_uses"].format(table=table, column=column, **names)
             conn.execute(statement, {"first_id": first_id})
@@ -117,7 +118,7 @@ def _names(table: str, *skipped: str) -> str:
 
 def _values(table: str, is_replacing: bool, *skipped: str) -> str:
     """The columns of an incoming row, with each id turned into the one that it gets here."""
-    moved_id = _SQL["kept_or_moved_id" if is_replacing else "moved_id"]
+    moved_id = _SQL["kept_or_moved_id"] if is_replacing else "{column} + :{table}"
     values = []
     for name in format.tables()[table].columns:
         if name in skipped:

@@ -65,7 +65,7 @@ def open_in_todays_format(path: Path) -> sqlite3.Connection:
 
 
 def forbid_writes(conn: sqlite3.Connection) -> None:
-    conn.execute(_SQL["read_only"])
+    conn.execute("pragma query_only = on")
 
 
 def open_as_it_is(path: Path) -> sqlite3.Connection:
@@ -109,7 +109,7 @@ def erase_deleted_text(conn: sqlite3.Connection) -> None:
     """Deleted text stays in the search index and in free pages until they are written anew."""
     with transaction(conn):
         cleaning.drop_deleted_words(conn)
-    conn.execute(_SQL["vacuum"])
+    conn.execute("vacuum")
 
 
 def redact_in_place(conn: sqlite3.Connection) -> None:
@@ -122,7 +122,8 @@ def redact_in_place(conn: sqlite3.Connection) -> None:
 
 def is_foreign(conn: sqlite3.Connection) -> bool:
     """Whether the database has tables, and is not one of ours."""
-    return bool(conn.execute(_SQL["any_table"]).fetchall()) and not format.stored_version(conn)
+    has_tables = conn.execute("select 1 from sqlite_master limit 1").fetchall()
+    return bool(has_tables) and not format.stored_version(conn)
 
 
 @contextmanager
@@ -183,11 +184,11 @@ def _fill(copy: sqlite3.Connection, source: sqlite3.Connection) -> None:
 
 @contextmanager
 def _attached_as_it_is(conn: sqlite3.Connection, uri: str) -> Iterator[None]:
-    conn.execute(_SQL["attach"], [uri])
+    conn.execute("attach ? as incoming", [uri])
     try:
         yield
     finally:
-        conn.execute(_SQL["detach"])
+        conn.execute("detach incoming")
 
 
 def _reading_uri(path: Path) -> str:
@@ -219,22 +220,22 @@ def _version(conn: sqlite3.Connection, path: Path) -> int:
 
 def enlarge_cache(conn: sqlite3.Connection) -> None:
     """Our pages are large, so SQLite's usual cache holds only about 60 of them."""
-    conn.execute(_SQL["cache"])
+    conn.execute("pragma cache_size = -32000")
 
 
 def checkpoint_at_once(conn: sqlite3.Connection) -> None:
     """Moves what it can from the log into the file itself, and waits for no reader."""
-    conn.execute(_SQL["checkpoint"]).fetchall()
+    conn.execute("pragma wal_checkpoint(passive)").fetchall()
 
 
 def _checkpoint(conn: sqlite3.Connection) -> None:
-    """While Datasette has the file open, closing would leave the new runs in the log alone.
+    """Moves the new runs from the log into the file. Closing does not, if Datasette has it open.
 
-    A query that began before them holds them there. Unlike SQLite's own wait, this blocks no one.
+    An older query keeps them in the log, so this retries. SQLite's own wait would block writers.
     """
     deadline, ours = time.monotonic() + _READER_WAIT_S, math.inf
     while time.monotonic() < deadline:
-        ((is_busy, logged, copied),) = conn.execute(_SQL["checkpoint"])
+        ((is_busy, logged, copied),) = conn.execute("pragma wal_checkpoint(passive)")
         if not is_busy and copied >= (ours := min(ours, logged)):
             return
         time.sleep(0.02)
@@ -245,7 +246,7 @@ def _configure(conn: sqlite3.Connection, page_bytes: int) -> None:
     deadline = time.monotonic() + _LOCK_WAIT_S
     while True:
         try:
-            conn.execute(_SQL["write_ahead_log"]).fetchall()
+            conn.execute("pragma journal_mode = wal").fetchall()
             return
         except sqlite3.OperationalError as error:
             # SQLite does not wait for this lock when two imports create the file at once.

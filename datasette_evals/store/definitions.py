@@ -67,13 +67,19 @@ def new_columns(version: int) -> list[tuple[str, str, str]]:
         for table, old in released(version).items():
             if old.holds_data and table in current():
                 conn.execute(old.statements[0])
-                had = {name for (name,) in conn.execute(_SQL["columns"], [table])}
+                had = column_names(conn, table)
                 found += [
                     (table, column, _declaration(table, column))
                     for column in format.tables()[table].columns
                     if column not in had
                 ]
     return found
+
+
+def column_names(conn: sqlite3.Connection, table: str) -> set[str]:
+    """In lower case, as SQLite ignores case in names."""
+    rows = conn.execute("select lower(name) from pragma_table_xinfo(?)", [table])
+    return {name for (name,) in rows}
 
 
 def _declaration(table: str, column: str) -> str:
@@ -84,7 +90,7 @@ def _declaration(table: str, column: str) -> str:
 
 def _deletions(owner: str, column: str) -> str:
     return "\n".join(
-        "  " + _SQL["delete_owned"].format(table=table, column=column) + ";"
+        f"  delete from {table} where {column} = old.id;"
         for table, how in format.OWNED_BY_RUN.items()
         if how.owner == owner
     )

@@ -38,6 +38,11 @@ def run_keys(run: Run, content: ContentDigest) -> list[str]:
     return [run_key(tool, run.content or content.of(run))]
 
 
+def is_anonymous(undated: bool, tool_id: str | None) -> bool:
+    """Whether a run has no id and no time. Only its commit then tells it from an equal run."""
+    return bool(undated) and tool_id is None
+
+
 def case_keys(
     cases: Sequence[Case], variants: Sequence[str | None], by_documents: Sequence[str | None]
 ) -> list[str]:

@@ -15,7 +15,7 @@ from ..sqlfiles import identifier, statements
 from . import database, format, reconcile, review_links, run_jobs, views
 from .copying import copy_rows
 from .patterns import copy_patterns
-from .reconcile import Form, Row
+from .reconcile import Row, RunCopy
 
 _SQL = statements(__file__, "sql/merge.sql")
 _RUN_COLUMNS = [name for name in format.tables()["runs"].columns if name != "id"]
@@ -33,7 +33,7 @@ class Outcome(Enum):
 class MergeOptions:
     replace: bool = False
     # Values for columns of `runs`. They go to the runs that are added, or that `replace` reads.
-    given: Mapping[str, Any] = field(default_factory=dict)
+    overrides: Mapping[str, Any] = field(default_factory=dict)
     with_vectors: bool = True  # What a sentence model made of the reasons. No page needs it.
     job: Mapping[str, Any] = field(default_factory=dict)  # Values for other columns of `run_jobs`.
     joining: Collection[int] = ()  # Incoming runs that are in this job even if they are stored.
@@ -46,7 +46,7 @@ class Predecessor:
     """The stored run that an incoming run's file held before."""
 
     run_id: int
-    is_same_run: bool  # Otherwise it is replaced only if the new run holds all its results.
+    is_same_run: bool  # If not, the new run replaces it only if it holds all its results.
 
 
 @dataclass
@@ -64,8 +64,8 @@ def merge(
 ) -> dict[int, Merged]:
     """Merges these runs of `incoming`, inside the caller's transaction."""
     merger = _Merger(conn, options)
-    for source_id, form in _forms(conn, "incoming", run_ids).items():
-        merger.take(source_id, form, (predecessors or {}).get(source_id))
+    for source_id, copy in _copies(conn, "incoming", run_ids).items():
+        merger.take(source_id, copy, (predecessors or {}).get(source_id))
     conn.execute(_SQL["adopt_settings"])
     if merger.rows_from:
         copy_rows(conn, merger.rows_from, options.id_offset)
@@ -103,8 +103,8 @@ class _Merger:
         self.merged: dict[int, Merged] = {}
         self.rows_from: dict[int, int] = {}  # The incoming run that gives each stored run its rows.
 
-    def take(self, source_id: int, incoming: Form, predecessor: Predecessor | None) -> None:
-        commit = {**self.options.given, **incoming.given}.get("git_commit")
+    def take(self, source_id: int, incoming: RunCopy, predecessor: Predecessor | None) -> None:
+        commit = {**self.options.overrides, **incoming.overrides}.get("git_commit")
         incoming.jobs = self._described_jobs(incoming)
         stored = self._sharing_a_key(incoming, commit)
         if stored is None:
@@ -120,8 +120,12 @@ class _Merger:
             rewritten = replace or incoming.facts["digest"] != before.facts["digest"]
         else:
             after, rewritten = reconcile.combine(before, incoming), False
-        after.describe(
-            {**incoming.given, **before.given, **(self.options.given if replace else {})}
+        after.override(
+            {
+                **incoming.overrides,
+                **before.overrides,
+                **(self.options.overrides if replace else {}),
+            }
         )
         after.jobs = self._jobs_after(source_id, incoming, before)
         _show_first_job(after)
@@ -131,35 +135,38 @@ class _Merger:
             self._write(run_id, after)
         changed = rewritten or _shown(after) != _shown(before)
         outcome = Outcome.UPDATED if changed else Outcome.PRESENT
-        self.merged[source_id] = Merged(outcome, run_id, before.given.get("git_commit"))
+        self.merged[source_id] = Merged(outcome, run_id, before.overrides.get("git_commit"))
 
-    def _described_jobs(self, incoming: Form) -> list[Row]:
-        """The options describe a run's job, unless another database has done so already."""
+    def _described_jobs(self, incoming: RunCopy) -> list[Row]:
+        """The run's jobs, with what the options say. What another database recorded comes first."""
         if len(incoming.jobs) > 1:
             return incoming.jobs
-        given = {**self.options.given, **incoming.given}
-        job = incoming.jobs[0] | run_jobs.shown_in_runs(given)
-        if job["git_commit"] == self.options.given.get("git_commit", job["git_commit"]):
+        overrides = {**self.options.overrides, **incoming.overrides}
+        job = incoming.jobs[0] | run_jobs.shown_in_runs(overrides)
+        if job["git_commit"] == self.options.overrides.get("git_commit", job["git_commit"]):
             job |= {name: job[name] or cell for name, cell in self.options.job.items()}
         return [job]
 
-    def _jobs_after(self, source_id: int, incoming: Form, before: Form) -> list[Row]:
-        """A stored run that is met again joins the new job only on evidence that it is part of it:
-        a file that keeps growing still holds the runs of earlier jobs."""
+    def _jobs_after(self, source_id: int, incoming: RunCopy, before: RunCopy) -> list[Row]:
+        """The jobs of a stored run that was met again.
+
+        It joins the new job only on evidence that it is part of it, because a file that keeps
+        growing still holds the runs of earlier jobs.
+        """
         if self.options.replace and len(before.jobs) == len(incoming.jobs) == 1:
-            corrects = run_jobs.shown_in_runs(dict(self.options.given))
+            corrects = run_jobs.shown_in_runs(dict(self.options.overrides))
             if corrects and not reconcile.ran_again(incoming, before):
                 return [before.jobs[0] | dict(self.options.job)]
         joins = (
             source_id in self.options.joining
             or len(incoming.jobs) > 1
-            or run_jobs.shown_in_runs(incoming.given)
+            or run_jobs.shown_in_runs(incoming.overrides)
             or reconcile.ran_again(incoming, before)
             or reconcile.is_other_table(incoming, before)
         )
         return reconcile.jobs_of_both(before, incoming) if joins else before.jobs
 
-    def _add(self, source_id: int, incoming: Form, commit: str | None) -> Merged:
+    def _add(self, source_id: int, incoming: RunCopy, commit: str | None) -> Merged:
         arguments = {"keys": json.dumps(sorted(incoming.keys)), "commit": commit}
         pruned = dict(map(tuple, self.conn.execute(_SQL["pruned"], arguments)))
         before: Row = {}
@@ -168,7 +175,7 @@ class _Merger:
                 return Merged(Outcome.PRUNED, None)
             self.conn.execute(_SQL["unprune"], [json.dumps(list(pruned))])
             before = json.loads(pruned[max(pruned)])
-        incoming.describe({**before, **self.options.given, **incoming.given})
+        incoming.override({**before, **self.options.overrides, **incoming.overrides})
         _show_first_job(incoming)
         run_id = self._write(self._wanted_id(source_id), incoming)
         self.rows_from[run_id] = source_id
@@ -178,55 +185,56 @@ class _Merger:
         if self.options.id_offset is None:
             return None
         wanted = source_id + self.options.id_offset
-        return None if self.conn.execute(_SQL["has_run"], [wanted]).fetchall() else wanted
+        taken = self.conn.execute("select 1 from main.runs where id = ?", [wanted]).fetchall()
+        return None if taken else wanted
 
-    def _sharing_a_key(self, incoming: Form, commit: str | None) -> dict[int, Form] | None:
+    def _sharing_a_key(self, incoming: RunCopy, commit: str | None) -> dict[int, RunCopy] | None:
         sharing = self.conn.execute(_SQL["sharing_a_key"], [json.dumps(sorted(incoming.keys))])
         if run_ids := [run_id for (run_id,) in sharing]:
-            forms = _forms(self.conn, "main", run_ids)
-            same = reconcile.same_runs(incoming, list(forms.values()), commit)
-            return {run_id: form for run_id, form in forms.items() if form in same}
+            copies = _copies(self.conn, "main", run_ids)
+            same = reconcile.same_runs(incoming, list(copies.values()), commit)
+            return {run_id: copy for run_id, copy in copies.items() if copy in same}
         return None
 
     def _replaced(
-        self, source_id: int, incoming: Form, predecessor: Predecessor | None
-    ) -> dict[int, Form]:
-        forms = _forms(self.conn, "main", [predecessor.run_id]) if predecessor else {}
-        if not predecessor or not forms:
+        self, source_id: int, incoming: RunCopy, predecessor: Predecessor | None
+    ) -> dict[int, RunCopy]:
+        copies = _copies(self.conn, "main", [predecessor.run_id]) if predecessor else {}
+        if not predecessor or not copies:
             return {}
-        (form,) = forms.values()
-        # Described otherwise, it is another job's run that was saved under the same name.
-        if self.options.given.items() <= form.run.items() and len(form.jobs) == 1:
+        (copy,) = copies.values()
+        # If the options differ, the stored run is another job's that had the same file name.
+        if self.options.overrides.items() <= copy.run.items() and len(copy.jobs) == 1:
             ids = {"stored": predecessor.run_id, "incoming": source_id}
             if predecessor.is_same_run or not self.conn.execute(_SQL["lost"], ids).fetchall():
-                return forms
-        if incoming.run["started_at"] == form.run["started_at"]:
-            incoming.run["sort_key"] = f"{form.run['sort_key']}+"  # It was written later.
+                return copies
+        if incoming.run["started_at"] == copy.run["started_at"]:
+            incoming.run["sort_key"] = f"{copy.run['sort_key']}+"  # It was written later.
         return {}
 
-    def _unite(self, stored: dict[int, Form]) -> int:
-        """Keeps the fullest of stored runs that a new form shows to be one, and gives its id."""
+    def _unite(self, stored: dict[int, RunCopy]) -> int:
+        """A new copy can show that several stored runs are one. Keeps the most complete of them."""
         kept, *others = stored
         for other in others:
             if reconcile.wins(stored[other], stored[kept], replace=False):
                 kept, other = other, kept
-            given = stored[other].given | stored[kept].given
+            overrides = stored[other].overrides | stored[kept].overrides
             jobs = reconcile.jobs_of_both(stored[kept], stored[other])
             stored[kept] = reconcile.combine(stored[kept], stored[other])
-            stored[kept].describe(given)
+            stored[kept].override(overrides)
             stored[kept].jobs = jobs
-            self.conn.execute(_SQL["move_files"], [kept, other])
-            self.conn.execute(_SQL["delete_run"], [other])
+            self.conn.execute("update main._files set run_id = ? where run_id = ?", [kept, other])
+            self.conn.execute("delete from main.runs where id = ?", [other])
             self.rows_from.pop(other, None)
             for merged in self.merged.values():
                 merged.run_id = kept if merged.run_id == other else merged.run_id
         return kept
 
-    def _write(self, run_id: int | None, form: Form) -> int:
-        run_id = self._upsert("runs", "id", {"id": run_id} | form.run)
-        self._upsert("_run_facts", "run_id", {"run_id": run_id} | form.facts)
-        run_jobs.write(self.conn, run_id, form.jobs)
-        self.conn.execute(_SQL["add_keys"], [run_id, json.dumps(sorted(form.keys))])
+    def _write(self, run_id: int | None, copy: RunCopy) -> int:
+        run_id = self._upsert("runs", "id", {"id": run_id} | copy.run)
+        self._upsert("_run_facts", "run_id", {"run_id": run_id} | copy.facts)
+        run_jobs.write(self.conn, run_id, copy.jobs)
+        self.conn.execute(_SQL["add_keys"], [run_id, json.dumps(sorted(copy.keys))])
         return run_id
 
     def _upsert(self, table: str, key: str, row: Row) -> int:
@@ -238,27 +246,27 @@ class _Merger:
         return int(row[key] or cursor.lastrowid or 0)
 
 
-def _show_first_job(form: Form) -> None:
+def _show_first_job(copy: RunCopy) -> None:
     """Brings the run's commit, branch and pull request in step with its jobs."""
-    if len(form.jobs) == 1:
-        form.jobs = [form.jobs[0] | run_jobs.shown_in_runs(form.run)]
+    if len(copy.jobs) == 1:
+        copy.jobs = [copy.jobs[0] | run_jobs.shown_in_runs(copy.run)]
     else:
-        form.run |= run_jobs.shown_in_runs(form.jobs[0])
+        copy.run |= run_jobs.shown_in_runs(copy.jobs[0])
 
 
-def _shown(form: Form) -> Row:
-    """What counts as a change to the user: which copy was kept does not."""
-    shown = {name: form.run[name] for name in form.run.keys() - {"source_file", "sort_key"}}
-    return shown | {"commits": {(job["git_commit"], job["git_branch"]) for job in form.jobs}}
+def _shown(copy: RunCopy) -> Row:
+    """The values whose change counts as an update. Which file they came from does not count."""
+    shown = {name: copy.run[name] for name in copy.run.keys() - {"source_file", "sort_key"}}
+    return shown | {"commits": {(job["git_commit"], job["git_branch"]) for job in copy.jobs}}
 
 
-def _forms(conn: sqlite3.Connection, schema: str, run_ids: Collection[int]) -> dict[int, Form]:
-    rows = conn.execute(_SQL["forms"].format(schema=schema), [json.dumps(list(run_ids))])
+def _copies(conn: sqlite3.Connection, schema: str, run_ids: Collection[int]) -> dict[int, RunCopy]:
+    rows = conn.execute(_SQL["copies"].format(schema=schema), [json.dumps(list(run_ids))])
     jobs = run_jobs.read(conn, schema, run_ids)
     return {
-        row["id"]: Form(
+        row["id"]: RunCopy(
             {name: row[name] for name in _RUN_COLUMNS},
-            {name: row[name] for name in _FACT_COLUMNS} | {"given": _given_as_edited(row)},
+            {name: row[name] for name in _FACT_COLUMNS} | {"given": _overrides_as_edited(row)},
             set(json.loads(row["all_keys"])),
             jobs[row["id"]],
         )
@@ -266,8 +274,8 @@ def _forms(conn: sqlite3.Connection, schema: str, run_ids: Collection[int]) -> d
     }
 
 
-def _given_as_edited(row: sqlite3.Row) -> str:
-    """A label or suite that the user has since changed with SQL takes the place of the option's."""
+def _overrides_as_edited(row: sqlite3.Row) -> str:
+    """If the user has changed a label or suite with SQL, that replaces the option's value."""
     edited = {name: row[name] for name in ("label", "suite")}
-    given = {name: edited.get(name, cell) for name, cell in json.loads(row["given"]).items()}
-    return json.dumps({name: cell for name, cell in given.items() if cell}, sort_keys=True)
+    overrides = {name: edited.get(name, cell) for name, cell in json.loads(row["given"]).items()}
+    return json.dumps({name: cell for name, cell in overrides.items() if cell}, sort_keys=True)

@@ -15,7 +15,7 @@ Names = tuple[str | None, str | None]  # A result's variant and provider.
 
 
 @dataclass
-class _Totals:
+class _Tally:
     values: "array[float]" = field(default_factory=lambda: array("d"))
     verdicts: Counter[int | None] = field(default_factory=Counter)
     thresholds: set[float | None] = field(default_factory=set)
@@ -23,7 +23,7 @@ class _Totals:
     # Passing below the threshold, or failing above it, is a vote for lower being better.
     votes: int = 0
 
-    def absorb(self, other: "_Totals") -> None:
+    def absorb(self, other: "_Tally") -> None:
         self.values += other.values
         self.verdicts += other.verdicts
         self.thresholds |= other.thresholds
@@ -48,7 +48,7 @@ class _Totals:
 
 class MetricTotals:
     def __init__(self) -> None:
-        self._totals: dict[tuple[Names, str], _Totals] = defaultdict(_Totals)
+        self._totals: dict[tuple[Names, str], _Tally] = defaultdict(_Tally)
 
     def add(self, scores: Columns, names: Mapping[int, Names]) -> None:
         """`names` are those of each result, by its id."""
@@ -61,13 +61,13 @@ class MetricTotals:
                 [column[place] for place in own] if column else [None] * len(own)
                 for column in map(scores.get, ("value", "threshold", "passed", "judge_model"))
             )
-            self._totals[group].absorb(_totals_of(values, thresholds, verdicts, judges))
+            self._totals[group].absorb(_tally_of(values, thresholds, verdicts, judges))
 
     def rows(
         self, run_id: int, stored_names: Mapping[Names, Names], lower_is_better: Collection[str]
     ) -> list[dict[str, Any]]:
         """`stored_names` says how the names that `add` was given are stored."""
-        united: dict[tuple[str | None, str | None, str], _Totals] = defaultdict(_Totals)
+        united: dict[tuple[str | None, str | None, str], _Tally] = defaultdict(_Tally)
         votes: Counter[str] = Counter()
         for (names, metric), totals in self._totals.items():
             united[(*stored_names[names], metric)].absorb(totals)
@@ -81,9 +81,9 @@ class MetricTotals:
         ]
 
 
-def _totals_of(
+def _tally_of(
     values: list[Any], thresholds: list[Any], verdicts: list[Any], judges: list[Any]
-) -> _Totals:
+) -> _Tally:
     votes = [
         (value < threshold) == passed
         for value, threshold, passed in zip(values, thresholds, verdicts, strict=True)
@@ -92,4 +92,4 @@ def _totals_of(
     # A reader plugin may give NaN, which is not equal to itself and is stored as NULL.
     numbers = array("d", [value for value in values if value is not None and value == value])
     votes_over = 2 * votes.count(True) - len(votes)
-    return _Totals(numbers, Counter(verdicts), set(thresholds), set(judges), votes_over)
+    return _Tally(numbers, Counter(verdicts), set(thresholds), set(judges), votes_over)

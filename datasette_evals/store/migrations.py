@@ -83,12 +83,12 @@ def _migrate(conn: sqlite3.Connection, versions: range) -> None:
 
 def _add_tables_and_columns(conn: sqlite3.Connection, version: int) -> None:
     old, new = definitions.released(version), definitions.current()
-    taken = {name for (name,) in conn.execute(_SQL["names"])}
+    taken = _object_names(conn)
     for name in sorted(({*new, *views.NAMES} - old.keys()) & taken):
         _move_users_object_aside(conn, name)
     for table, column, declaration in definitions.new_columns(version):
         _move_users_column_aside(conn, table, column)
-        conn.execute(_SQL["add_column"].format(table=table, declaration=declaration))
+        conn.execute(f"alter table {table} add column {declaration}")
     for name, definition in new.items():
         if definition.holds_data and name not in old:
             _create(conn, definition)
@@ -105,12 +105,12 @@ def _remake_the_rest(conn: sqlite3.Connection, version: int) -> None:
         and (name not in new or new[name].text != was.text)
     }
     for name in outdated:
-        conn.execute(_SQL["drop"].format(kind=old[name].kind, name=identifier(name)))
+        conn.execute(f"drop {old[name].kind} if exists {identifier(name)}")
     for name, definition in new.items():
         if name in outdated or (name not in old and not definition.holds_data):
             _create(conn, definition)
             if definition.is_search_index:
-                conn.execute(_SQL["fill_search_index"].format(name=name))
+                conn.execute(f"insert into {name}({name}) values ('rebuild')")
 
 
 def _create(conn: sqlite3.Connection, definition: definitions.Definition) -> None:
@@ -121,21 +121,25 @@ def _create(conn: sqlite3.Connection, definition: definitions.Definition) -> Non
 def _move_users_object_aside(conn: sqlite3.Connection, name: str) -> None:
     """A user may have given their own table, view or index a name that the format now needs."""
     for kind, own_name, created_by in conn.execute(_SQL["object"], [name]).fetchall():
-        free = _free_name(name, {taken for (taken,) in conn.execute(_SQL["names"])})
+        free = _free_name(name, _object_names(conn))
         if kind == "table":
-            conn.execute(_SQL["rename_table"].format(table=identifier(own_name), name=free))
+            conn.execute(f"alter table {identifier(own_name)} rename to {free}")
         else:  # SQLite can rename only tables.
-            conn.execute(_SQL["drop"].format(kind=kind, name=identifier(own_name)))
+            conn.execute(f"drop {kind} if exists {identifier(own_name)}")
             conn.execute(re.sub(rf"\b{name}\b", free, created_by, count=1, flags=re.IGNORECASE))
         _say_renamed(f"{kind} {own_name}", free)
 
 
 def _move_users_column_aside(conn: sqlite3.Connection, table: str, column: str) -> None:
-    taken = {name for (name,) in conn.execute(_SQL["columns"], [table])}
+    taken = definitions.column_names(conn, table)
     if column in taken:
         free = _free_name(column, taken)
         conn.execute(_SQL["rename_column"].format(table=table, column=column, name=free))
         _say_renamed(f"column {table}.{column}", free)
+
+
+def _object_names(conn: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in conn.execute("select lower(name) from sqlite_master")}
 
 
 def _free_name(name: str, taken: set[str]) -> str:

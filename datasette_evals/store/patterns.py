@@ -71,7 +71,7 @@ def record_failures(conn: sqlite3.Connection) -> None:
 
     conn.create_function("evals_pattern", 2, key_of)
     conn.execute(_SQL["record_failures"])
-    conn.executemany(_SQL["add_pattern"], names.items())
+    conn.executemany("insert into _patterns (key, name) values (?, ?)", names.items())
 
 
 def copy_patterns(conn: sqlite3.Connection, *, with_vectors: bool) -> None:

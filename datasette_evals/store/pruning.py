@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ..sqlfiles import statements
-from . import database, moving_reviews, views
+from . import database, keys, moving_reviews, views
 from .merge import copy_runs
 
 _SQL = statements(__file__, "sql/pruning.sql")
@@ -24,6 +24,7 @@ def prune(
     """
     arguments = {"ids": json.dumps(list(run_ids)), "leave_no_trace": leave_no_trace}
     with database.writing(path) as conn:
+        conn.create_function("evals_is_anonymous", 2, keys.is_anonymous)
         with database.transaction(conn):
             # Under the write lock, so that no import replaces a run between the copy and its end.
             if archive and run_ids:
@@ -35,4 +36,4 @@ def prune(
                 conn.execute(_SQL[statement], arguments)
             views.refresh(conn)
         database.erase_deleted_text(conn)
-        conn.execute(_SQL["empty_log"]).fetchall()
+        conn.execute("pragma wal_checkpoint(truncate)").fetchall()

@@ -1,4 +1,8 @@
-"""Decides what is stored when a run is met again, whichever form came first."""
+"""Decides what is stored when a run is met again.
+
+One run can come in several copies, such as a tool's report and the same run in its database.
+The result is the same whichever copy comes first.
+"""
 
 import json
 from dataclasses import dataclass, field
@@ -6,20 +10,21 @@ from typing import Any
 
 from ..text import same_commit
 from . import run_jobs
+from .keys import is_anonymous
 from .stage import TimeQuality
 
 Row = dict[str, Any]
 
 _TIME_COLUMNS = ("started_at", "undated", "sort_key")
-# What one form may know and a fuller one lack.
+# The copy that is kept may lack these. It then takes them from the other copy.
 _SHARED_COLUMNS = (
     "label", "duration_s", "git_commit", "git_branch", "pr", "trigger", "params", "prompts",
 )  # fmt: skip
 
 
 @dataclass
-class Form:
-    """A run's row in `runs` and in `_run_facts`, its keys and its jobs."""
+class RunCopy:
+    """One copy of a run: its rows in `runs` and in `_run_facts`, its keys and its jobs."""
 
     run: Row
     facts: Row
@@ -27,13 +32,13 @@ class Form:
     jobs: list[Row] = field(default_factory=list)
 
     @property
-    def given(self) -> Row:
+    def overrides(self) -> Row:
+        """The values that import options, such as --label, set in place of the file's."""
         return dict(json.loads(self.facts["given"]))
 
     @property
     def is_anonymous(self) -> bool:
-        """With no id and no time, only the commit tells it from a run with equal content."""
-        return bool(self.run["undated"]) and self.run["tool_id"] is None
+        return is_anonymous(self.run["undated"], self.run["tool_id"])
 
     @property
     def timed_jobs(self) -> list[Row]:
@@ -41,32 +46,33 @@ class Form:
             job | {"started_at": job["started_at"] or self.run["started_at"]} for job in self.jobs
         ]
 
-    def describe(self, given: Row) -> None:
-        """Applies import options, and remembers them for when another form replaces this one."""
-        self.run |= given
-        self.facts["given"] = json.dumps(given, sort_keys=True)
+    def override(self, overrides: Row) -> None:
+        """Applies import options, and remembers them for when another copy replaces this one."""
+        self.run |= overrides
+        self.facts["given"] = json.dumps(overrides, sort_keys=True)
 
 
-def same_runs(incoming: Form, candidates: list[Form], commit: str | None) -> list[Form]:
+def same_runs(incoming: RunCopy, candidates: list[RunCopy], commit: str | None) -> list[RunCopy]:
     """Of the stored runs that share a key with `incoming`, those that are the same run."""
     if commit is None:
-        anonymous = [form for form in candidates if form.is_anonymous]
-        surplus = sorted(anonymous, key=lambda form: form.run["sort_key"])[1:]
+        anonymous = [copy for copy in candidates if copy.is_anonymous]
+        surplus = sorted(anonymous, key=lambda copy: copy.run["sort_key"])[1:]
     else:
         surplus = [
-            form for form in candidates if form.is_anonymous and form.run["git_commit"] != commit
+            copy for copy in candidates if copy.is_anonymous and copy.run["git_commit"] != commit
         ]
         if len(candidates) == 1 and not incoming.is_anonymous:
             surplus = []
-    return [form for form in candidates if form not in surplus]
+    return [copy for copy in candidates if copy not in surplus]
 
 
-def wins(incoming: Form, stored: Form, replace: bool) -> bool:
+def wins(incoming: RunCopy, stored: RunCopy, replace: bool) -> bool:
+    """Whether the incoming copy takes the place of the stored one."""
     newer = incoming.facts["modified_ns"] >= stored.facts["modified_ns"]
     if incoming.facts["origin"] == stored.facts["origin"] and newer:
         return True
-    if _fullness(incoming) != _fullness(stored):
-        return _fullness(incoming) > _fullness(stored)
+    if _completeness(incoming) != _completeness(stored):
+        return _completeness(incoming) > _completeness(stored)
     if incoming.facts["digest"] == stored.facts["digest"]:
         return _name_rank(incoming) > _name_rank(stored) or (
             replace and _is_same_name(incoming, stored)
@@ -74,7 +80,7 @@ def wins(incoming: Form, stored: Form, replace: bool) -> bool:
     return replace or _recency(incoming) > _recency(stored)
 
 
-def combine(winner: Form, loser: Form) -> Form:
+def combine(winner: RunCopy, loser: RunCopy) -> RunCopy:
     """The winner, with the best time of the two and whatever only the loser knows."""
     run, facts = dict(winner.run), dict(winner.facts)
     is_reread = winner.facts["origin"] == loser.facts["origin"]
@@ -90,11 +96,11 @@ def combine(winner: Form, loser: Form) -> Form:
         if winner.is_anonymous and not loser.run["undated"]:
             run["key"] = loser.run["key"]
     facts["command"] = facts["command"] or loser.facts["command"]
-    return Form(run, facts, winner.keys | loser.keys, winner.jobs)
+    return RunCopy(run, facts, winner.keys | loser.keys, winner.jobs)
 
 
-def ran_again(incoming: Form, stored: Form) -> bool:
-    """A deterministic suite writes the same results at another time."""
+def ran_again(incoming: RunCopy, stored: RunCopy) -> bool:
+    """Whether a deterministic suite has written the same results again at another time."""
     return bool(
         not incoming.run["undated"]
         and not incoming.run["tool_id"]
@@ -104,7 +110,7 @@ def ran_again(incoming: Form, stored: Form) -> bool:
     )
 
 
-def is_other_table(incoming: Form, stored: Form) -> bool:
+def is_other_table(incoming: RunCopy, stored: RunCopy) -> bool:
     """Two tables of one job can hold exactly the same results, and are still two series."""
     ours = incoming.jobs[0]
     return any(
@@ -113,7 +119,7 @@ def is_other_table(incoming: Form, stored: Form) -> bool:
     )
 
 
-def jobs_of_both(stored: Form, incoming: Form) -> list[Row]:
+def jobs_of_both(stored: RunCopy, incoming: RunCopy) -> list[Row]:
     jobs = [*stored.timed_jobs, *incoming.timed_jobs]
     is_apart = ran_again(incoming, stored) or len(jobs) > 2
     united = run_jobs.united(jobs, ran_again=is_apart)
@@ -122,24 +128,24 @@ def jobs_of_both(stored: Form, incoming: Form) -> list[Row]:
     return united
 
 
-def _fullness(form: Form) -> tuple[int, int, int]:
-    return form.run["complete"], form.run["total"], form.facts["fullness"]
+def _completeness(copy: RunCopy) -> tuple[int, int, int]:
+    return copy.run["complete"], copy.run["total"], copy.facts["fullness"]
 
 
-def _recency(form: Form) -> tuple[int, str]:
-    return form.facts["modified_ns"], form.facts["digest"]
+def _recency(copy: RunCopy) -> tuple[int, str]:
+    return copy.facts["modified_ns"], copy.facts["digest"]
 
 
-def _name_rank(form: Form) -> tuple[bool, str]:
-    name = form.run["source_file"] or ""
+def _name_rank(copy: RunCopy) -> tuple[bool, str]:
+    name = copy.run["source_file"] or ""
     return not name.startswith("."), name
 
 
-def _is_same_name(one: Form, other: Form) -> bool:
+def _is_same_name(one: RunCopy, other: RunCopy) -> bool:
     return bool(one.run["source_file"] == other.run["source_file"])
 
 
-def _has_better_time(loser: Form, winner: Form, is_reread: bool) -> bool:
+def _has_better_time(loser: RunCopy, winner: RunCopy, is_reread: bool) -> bool:
     quality = loser.facts["time_quality"]
     if quality != winner.facts["time_quality"]:
         return bool(quality > winner.facts["time_quality"])

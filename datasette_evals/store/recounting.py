@@ -18,7 +18,7 @@ def recount_json_keys(conn: sqlite3.Connection) -> None:
             leaf for document in filter(None, documents) for leaf in leaves(json.loads(document))
         }
         uses.update({(run_id, scope, *leaf): times for leaf in found})
-    conn.execute(_SQL["clear"])
+    conn.execute("delete from _run_json_keys")
     conn.executemany(
         _SQL["add"],
         (

@@ -26,7 +26,7 @@ def read(conn: sqlite3.Connection, schema: str, run_ids: Collection[int]) -> dic
 
 
 def write(conn: sqlite3.Connection, run_id: int, jobs: Iterable[Row]) -> None:
-    conn.execute(_SQL["clear"], [run_id])
+    conn.execute("delete from main.run_jobs where run_id = ?", [run_id])
     conn.executemany(_SQL["add"], [job | {"run_id": run_id} for job in jobs])
 
 

@@ -30,7 +30,7 @@ _KEYS_OF_EVERY_CALL = ('"name": ', '"arguments": ', '"output": ')
 
 
 @dataclass(frozen=True)
-class Source:
+class SearchedColumns:
     """Some columns of one table, which are searched together."""
 
     table: str
@@ -74,9 +74,11 @@ class Source:
         return _SQL["rows"].format(source=self, text=self.text(), has_text=self.has_text())
 
 
-OWN = [Source(table, columns, f"{table}_fts") for table, columns in format.SEARCHED.items()]
+OWN = [
+    SearchedColumns(table, columns, f"{table}_fts") for table, columns in format.SEARCHED.items()
+]
 SHARED = [
-    Source(table, columns, SHARED_INDEX, place * (LAST_ID + 1))
+    SearchedColumns(table, columns, SHARED_INDEX, place * (LAST_ID + 1))
     for place, (table, columns) in enumerate(_OTHER_TEXT.items())
 ]
 SOURCES = [*OWN, *SHARED]

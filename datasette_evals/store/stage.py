@@ -34,7 +34,7 @@ _stage_numbers = count(1)
 
 
 class TimeQuality(IntEnum):
-    """Where a run's time is from. Of two forms of a run, the higher gives the time."""
+    """Where a run's time is from. Of two copies of a run, the higher one's time is kept."""
 
     IMPORT = 0
     OPTION = 1
@@ -45,8 +45,8 @@ class TimeQuality(IntEnum):
 
 
 @dataclass(frozen=True)
-class Origin:
-    """Where and when a run comes from."""
+class Provenance:
+    """The file that a run was read from, and the time that it was given."""
 
     file_name: str
     path_digest: str
@@ -55,15 +55,14 @@ class Origin:
     time_quality: TimeQuality
     commit: str | None = None  # From --commit.
     table_name: str | None = None  # As `run_jobs.file`.
-    place: int = 0  # Among the runs of its file.
+    place: int = 0  # Its position among the runs of its file, from 0.
 
     @property
     def undated(self) -> bool:
         return self.time_quality < TimeQuality.NAME
 
     def leaves_anonymous(self, run: Run) -> bool:
-        """What `reconcile.Form.is_anonymous` will say of the run once it is stored."""
-        return self.undated and not run.ids
+        return keys.is_anonymous(self.undated, _tool_id(run))
 
 
 class Stage:
@@ -93,7 +92,10 @@ class Stage:
             self._conn.execute("release file")
 
     def add(
-        self, run: Run, origin: Origin, adjust: Callable[[Sequence[Result]], None] | None = None
+        self,
+        run: Run,
+        provenance: Provenance,
+        adjust: Callable[[Sequence[Result]], None] | None = None,
     ) -> int:
         """`adjust` may change results before they are stored. That leaves the run's key alone."""
         has_content_key = not run.ids and not run.content
@@ -106,26 +108,28 @@ class Stage:
                 adjust(results)
             flattener.add(results)
         run_keys = keys.run_keys(run, content)
-        if origin.commit and origin.leaves_anonymous(run):
-            run_keys.insert(0, keys.run_key(run_keys[0], origin.commit))
+        if provenance.commit and provenance.leaves_anonymous(run):
+            run_keys.insert(0, keys.run_key(run_keys[0], provenance.commit))
         (run_id,) = self._writer.new_ids("runs", 1)
         content_key = run_keys[-1] if has_content_key else None
         rows = flattener.finish(run_id, content_key, run.lower_is_better)
-        self._describe(run_id, run, origin, run_keys, rows)
+        self._describe(run_id, run, provenance, run_keys, rows)
         return run_id
 
     def _describe(
-        self, run_id: int, run: Run, origin: Origin, run_keys: list[str], rows: RunRows
+        self, run_id: int, run: Run, provenance: Provenance, run_keys: list[str], rows: RunRows
     ) -> None:
         """Inserts the rows that are about the run as a whole."""
         insert = self._writer.insert_rows
         params = json_text(run.params)
         params = params and json.loads(self.redactor.cell(params, columns_of("runs")["params"]))
-        row = _valid(_run_row(run, origin, run_keys[0], params, rows))
+        row = _valid(_run_row(run, provenance, run_keys[0], params, rows))
         insert("runs", [row | {"id": run_id}])
-        job = run_jobs.shown_in_runs(row) | _valid({"run_id": run_id, "file": origin.table_name})
+        job = run_jobs.shown_in_runs(row) | _valid(
+            {"run_id": run_id, "file": provenance.table_name}
+        )
         insert("run_jobs", [job])
-        insert("_run_facts", [_valid(_facts_row(run, origin, rows)) | {"run_id": run_id}])
+        insert("_run_facts", [_valid(_facts_row(run, provenance, rows)) | {"run_id": run_id}])
         insert("_run_keys", [{"key": key, "run_id": run_id} for key in run_keys])
         self._add_json_keys(run_id, "param", Counter(leaves(params or {})))
         self._add_json_keys(run_id, "meta", rows.metadata_keys)
@@ -142,7 +146,7 @@ class Stage:
         for summary in statements(__file__, "sql/summaries.sql").values():
             self._conn.execute(summary)
         record_failures(self._conn)
-        self._conn.execute(_SQL["index_keys"])
+        self._conn.execute("create index _run_keys_run on _run_keys(run_id)")
         self._conn.execute("commit")
 
     def close(self) -> None:
@@ -162,14 +166,20 @@ class Stage:
         self._writer.insert_rows("_run_json_keys", list(map(_valid, rows)))
 
 
+def _tool_id(run: Run) -> str | None:
+    return run.ids[0] if run.ids else None
+
+
 def _valid(row: dict[str, Any]) -> dict[str, Any]:
     return {k: valid_unicode(cell) if isinstance(cell, str) else cell for k, cell in row.items()}
 
 
-def _run_row(run: Run, origin: Origin, key: str, params: Any, rows: RunRows) -> dict[str, Any]:
-    # Undated runs of one file follow its order. The tilde sorts after the first run's key.
-    last = f"~{origin.place:08}" if origin.undated and origin.place else key
-    moment = origin.started_at.astimezone(timezone.utc).replace(tzinfo=None)
+def _run_row(
+    run: Run, provenance: Provenance, key: str, params: Any, rows: RunRows
+) -> dict[str, Any]:
+    # Undated runs of one file keep the file's order. A tilde sorts after the first run's key.
+    last = f"~{provenance.place:08}" if provenance.undated and provenance.place else key
+    moment = provenance.started_at.astimezone(timezone.utc).replace(tzinfo=None)
     statuses = Counter(rows.results.get("status", ()))
     judged = sum(statuses[status] for status in JUDGED)
     return {
@@ -190,11 +200,11 @@ def _run_row(run: Run, origin: Origin, key: str, params: Any, rows: RunRows) -> 
         "params": json_text(params),
         "prompts": json_text(run.prompts),
         "details": json_text(run.details),
-        "tool_id": run.ids[0] if run.ids else None,
-        "source_file": origin.file_name,
-        "undated": origin.undated,
+        "tool_id": _tool_id(run),
+        "source_file": provenance.file_name,
+        "undated": provenance.undated,
         "sort_key": " ".join(
-            [moment.isoformat(timespec="microseconds"), _natural(origin.file_name), last]
+            [moment.isoformat(timespec="microseconds"), _natural(provenance.file_name), last]
         ),
     }
 
@@ -204,7 +214,7 @@ def _natural(file_name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(8), file_name)
 
 
-def _facts_row(run: Run, origin: Origin, rows: RunRows) -> dict[str, Any]:
+def _facts_row(run: Run, provenance: Provenance, rows: RunRows) -> dict[str, Any]:
     case_set = {f"{case.key}{case.input_key}" for case in rows.cases}
     variants = rows.results.get("variant") or [None] * (len(rows.cases) or 1)
     slots = set(zip([case.key for case in rows.cases], variants, strict=False))
@@ -218,8 +228,8 @@ def _facts_row(run: Run, origin: Origin, rows: RunRows) -> dict[str, Any]:
         "fullness": run.fullness,
         "passes_needed": run.passes_needed,
         "uncommitted": run.uncommitted,
-        "time_quality": int(origin.time_quality),
-        "origin": origin.path_digest,
-        "modified_ns": origin.modified_ns,
+        "time_quality": int(provenance.time_quality),
+        "origin": provenance.path_digest,
+        "modified_ns": provenance.modified_ns,
         "given": "{}",
     }

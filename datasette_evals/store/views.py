@@ -29,5 +29,5 @@ def refresh(conn: sqlite3.Connection) -> None:
     for view in NAMES:
         wanted = _SQL["create"].format(view=view, select=select(view, unpacked))
         if stored.get(view) != wanted:
-            conn.execute(_SQL["drop"].format(view=view))
+            conn.execute(f"drop view if exists main.{view}")
             conn.execute(wanted)

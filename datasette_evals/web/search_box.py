@@ -11,7 +11,7 @@ from ..analysis.search_sql import Matching
 from ..analysis.search_terms import Query
 from ..sqlfiles import statements
 from ..store.format import SEARCHED
-from ..store.searched import SOURCES, Source
+from ..store.searched import SOURCES, SearchedColumns
 from .access import ensure_may_view
 from .databases import is_our_table
 from .internals import is_datasettes_search
@@ -64,7 +64,7 @@ def _search(table: str, typed: str) -> Any:
     return FilterArguments(conditions or ["false"], matching.values, [description], context)
 
 
-def _ids(table: str, ids_in: Callable[[Source], str]) -> str:
+def _ids(table: str, ids_in: Callable[[SearchedColumns], str]) -> str:
     """SQL for the rows of the table that are found in any of its sources."""
     found = [ids_in(source) for source in SOURCES if source.table == _INDEXED_TABLE[table]]
     if table == "flat_results":

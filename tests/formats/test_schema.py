@@ -91,7 +91,7 @@ def later_format(monkeypatch):
             cached.cache_clear()
 
     monkeypatch.setattr(format, "schema_file", extended)
-    with_role = searched.Source("turns", ("content", "role"), "turns_fts")
+    with_role = searched.SearchedColumns("turns", ("content", "role"), "turns_fts")
     monkeypatch.setattr(searched, "OWN", [*searched.OWN[:-1], with_role])
     monkeypatch.setitem(migrations.STEPS, format.VERSION + 1, [])
     monkeypatch.setattr(format, "VERSION", format.VERSION + 1)

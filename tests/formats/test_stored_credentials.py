@@ -12,7 +12,7 @@ import pytest
 from datasette_evals import model
 from datasette_evals.store import database, format
 from datasette_evals.store.redacted_columns import OWN_DIGESTS, columns_of
-from datasette_evals.store.stage import Origin, Stage, TimeQuality
+from datasette_evals.store.stage import Provenance, Stage, TimeQuality
 from tests.formats import leaky
 from tests.formats.leaky import KEY, leaks
 from tests.support import (
@@ -70,9 +70,9 @@ def test_every_text_of_a_run_is_redacted_on_its_way_in(tmp_path):
     scores = [filled(model.Score)]
     parts = {"spans": [filled(model.Span, scores=scores)], "turns": [filled(model.Turn)]}
     result = filled(model.Result, case=filled(model.Case), status="failed", scores=scores, **parts)
-    origin = Origin(f"{KEY}.json", "", 0, datetime.now(timezone.utc), TimeQuality.IMPORT)
+    provenance = Provenance(f"{KEY}.json", "", 0, datetime.now(timezone.utc), TimeQuality.IMPORT)
     with closing(Stage(path := tmp_path / "stage.db")) as stage:
-        stage.add(filled(model.Run, results=[result]), origin)
+        stage.add(filled(model.Run, results=[result]), provenance)
         stage.finish()
     assert leaks(path) == []
     for cell in ("tool_calls from turns", "details from cases", "content from passages"):

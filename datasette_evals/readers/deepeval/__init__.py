@@ -285,16 +285,16 @@ def _spans(trace: JsonObject) -> list[Span]:
     steps = [
         (step, moment(step.get("startTime"))) for k in _SPAN_LISTS for step in trace.get(k) or ()
     ]
-    origin = min((start for _, start in steps if start), default=None)
-    spans = [_span(step, start, origin) for step, start in steps]
+    earliest = min((start for _, start in steps if start), default=None)
+    spans = [_span(step, start, earliest) for step, start in steps]
     return sorted(spans, key=lambda span: (span.offset_s or 0, -(span.duration_s or 0)))
 
 
-def _span(step: JsonObject, start: datetime | None, origin: datetime | None) -> Span:
+def _span(step: JsonObject, start: datetime | None, earliest: datetime | None) -> Span:
     get = step.get
     span = Span(str(step["uuid"]), text(get("parentUuid")), text(get("type")), text(get("name")))
     end = moment(get("endTime"))
-    span.offset_s = (start - origin).total_seconds() if start and origin else None
+    span.offset_s = (start - earliest).total_seconds() if start and earliest else None
     span.duration_s = (end - start).total_seconds() if start and end else None
     span.input, span.output = text(get("input")), text(get("output"))
     span.error = text(get("error")) or ("The step failed." if get("status") == "ERRORED" else None)

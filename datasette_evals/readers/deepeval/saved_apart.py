@@ -45,8 +45,8 @@ def _classifier_metric(entries: list[JsonObject]) -> JsonObject:
     passed = flag(first.get("success"))  # None where the case expects no label.
     if passed is False:
         expected = ", ".join(texts(first.get("expectedLabel")))
-        given = f'"{label}"' if label else "none"
-        reasons.insert(0, f'Expected the label "{expected}", got {given}.')
+        found = f'"{label}"' if label else "none"
+        reasons.insert(0, f'Expected the label "{expected}", got {found}.')
     merged = {
         "label": label,
         "score": label if passed is None else float(passed),

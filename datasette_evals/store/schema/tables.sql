@@ -266,10 +266,10 @@ create table _run_facts (
   has_repeats integer not null,
   case_set text not null,         -- Digest of the cases' keys and inputs
   digest text not null,           -- Digest of the rows that belong to the run
-  fullness integer not null,
+  fullness integer not null,      -- How much its kind of file says; the highest copy is kept
   passes_needed integer,          -- Of a case's repeats; NULL if more than half
   uncommitted integer not null default 0, -- 1 if the checkout had uncommitted changes
-  time_quality integer not null,  -- How far started_at can be trusted; the best form wins
+  time_quality integer not null,  -- How far started_at can be trusted; the highest copy's is kept
   origin text not null,           -- Digest of the path of the file that was kept
   modified_ns integer not null,   -- When that file was last changed
   given text not null             -- JSON: the import options that describe the run

@@ -1,6 +1,3 @@
--- name: texts
-select {columns} from main.{table};
-
 -- name: replace
 update main.{table} set {column} = evals_replacement({column})
 where evals_replacement({column}) is not null;
@@ -14,12 +11,6 @@ where version != evals_digest({columns});
 select key, uses, evals_replacement(content) from main.passages
 where evals_replacement(content) is not null;
 
--- name: delete_passage
-delete from main.passages where key = ?;
-
 -- name: add_passage
 insert into main.passages (key, uses, content) values (?, ?, ?)
 on conflict (key) do update set uses = uses + excluded.uses;
-
--- name: merge_index
-insert into main.{index} ({index}) values ('optimize');

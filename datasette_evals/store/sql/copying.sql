@@ -3,9 +3,6 @@
 -- name: create_map
 create temp table if not exists {table}_map (source integer primary key, target integer);
 
--- name: clear_map
-delete from {table}_map;
-
 -- name: map_runs
 insert into runs_map select value, cast(key as integer) from json_each(?);
 
@@ -20,9 +17,6 @@ select count(*) from incoming.{table};
 
 -- name: insert_trigger
 select sql from main.sqlite_master where name = '{table}_fts_insert';
-
--- name: drop_insert_trigger
-drop trigger main.{table}_fts_insert;
 
 -- name: stored_cases
 select distinct case_id from main.results where run_id in (select target from runs_map);
@@ -87,9 +81,6 @@ cross join incoming.{table} as item on item.rowid = counted.source
 where true
 on conflict (key) do update set uses = uses + excluded.uses;
 
--- name: next_id
-:first_id - 1 + row_number() over ();
-
 -- name: release_uses
 update main.{table} set uses = {table}.uses - counted.uses
 from (
@@ -124,9 +115,6 @@ cross join main.cases as target on target.version = source.version;
 
 -- name: mapped_id
 (select target from {table}_map where source = copied.{column});
-
--- name: moved_id
-{column} + :{table};
 
 -- name: kept_or_moved_id
 coalesce((select target from {table}_map where source = copied.{column}), {column} + :{table});

@@ -1,4 +1,4 @@
--- name: forms
+-- name: copies
 -- Facts come first, so that a column of the same name that a user added to runs is not read.
 select facts.*, runs.*, (
   select json_group_array(key) from {schema}._run_keys where run_id = runs.id
@@ -10,9 +10,6 @@ order by runs.id;
 
 -- name: sharing_a_key
 select distinct run_id from main._run_keys where key in (select value from json_each(?));
-
--- name: has_run
-select 1 from main.runs where id = ?;
 
 -- name: lost
 -- A result of the stored run that the incoming one does not have.
@@ -38,12 +35,6 @@ insert into main.{} ({}) values ({}) on conflict ({}) do update set {};
 
 -- name: add_keys
 insert or ignore into main._run_keys (run_id, key) select ?, value from json_each(?);
-
--- name: move_files
-update main._files set run_id = ? where run_id = ?;
-
--- name: delete_run
-delete from main.runs where id = ?;
 
 -- name: adopt_settings
 -- What a site could not judge, the database that takes in its runs may.

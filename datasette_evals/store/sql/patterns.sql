@@ -30,9 +30,6 @@ from failing
 cross join results on results.id = failing.result_id
 cross join cases on cases.id = results.case_id;
 
--- name: add_pattern
-insert into _patterns (key, name) values (?, ?);
-
 -- name: copy_patterns
 -- Where both databases have grouped a pattern, the stored theme stays.
 insert into main._patterns (key, name, theme, place)

@@ -1,6 +1,6 @@
 -- name: remember_keys
 insert into _pruned (key, under_commit, given)
-select _run_keys.key, iif(undated and tool_id is null, coalesce(git_commit, ''), null),
+select _run_keys.key, iif(evals_is_anonymous(undated, tool_id), coalesce(git_commit, ''), null),
   iif(:leave_no_trace, '{}', given)
 from _run_keys
 join runs on runs.id = _run_keys.run_id
@@ -12,6 +12,3 @@ update _files set run_id = null where run_id in (select value from json_each(:id
 
 -- name: delete_runs
 delete from runs where id in (select value from json_each(:ids));
-
--- name: empty_log
-pragma wal_checkpoint(truncate);

@@ -9,8 +9,5 @@ where coalesce(results.metadata, cases.metadata) is not null
   and json_valid(coalesce(cases.metadata, '{}')) and coalesce(cases.metadata, '{') like '{%'
 group by run_id, results.metadata, cases.metadata;
 
--- name: clear
-delete from _run_json_keys;
-
 -- name: add
 insert into _run_json_keys (run_id, scope, path, uses, numeric, irregular) values (?, ?, ?, ?, ?, ?);

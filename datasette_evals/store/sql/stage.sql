@@ -7,6 +7,3 @@ pragma temp_store = memory;
 
 -- name: add_attachment
 insert into attachments (key, uses, media_type, content) values (?, 0, ?, ?);
-
--- name: index_keys
-create index _run_keys_run on _run_keys(run_id);

@@ -1,9 +1,6 @@
 -- name: entries
 select origin, stamp, digest, under_commit, reading, run_id from main._files;
 
--- name: forget
-delete from main._files where origin = ?;
-
 -- name: record
 -- A run that was deleted meanwhile is not recorded, so its file is read again.
 insert into main._files (origin, stamp, digest, under_commit, reading, run_id)
