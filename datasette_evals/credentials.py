@@ -5,62 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-# How each issuer's keys begin. Ids such as `chatcmpl-…` look the same, so this must be a list.
-_ISSUERS = {
-    "OpenAI, Anthropic, OpenRouter, DeepSeek, Langfuse": "sk-",
-    "Stripe, ElevenLabs": "sk_|rk_live_|rk_test_|whsec_",
-    "Google": r"AIza|AQ\.|ya29\.(?:[a-z]\.)?|GOCSPX-",
-    "GitHub": "gh[opsru]_|github_pat_",
-    "GitLab": "gl(?:pat|oas|dt|rtr?|wt|cbt|ptt|ft|ffct|imt|agent|soat)-",
-    "Slack": r"xox[abcdeprs][-.]|xapp-",
-    "Hugging Face, Replicate": "hf_|api_org_|r8_",
-    "Groq, xAI, Perplexity, NVIDIA, Cerebras": "gsk_|xai-|pplx-|nvapi-|csk-",
-    "Fireworks, Together, Jina, Voyage": "fw_|tgp_v1_|jina_|pa-",
-    "LangSmith, Logfire, Weights & Biases": r"lsv2_|pylf_v\d_|wandb_v1_",
-    "Pinecone, Tavily, LlamaCloud, E2B": "pcsk_|pckey_|tvly-|llx-|e2b_",
-    "npm, PyPI, Docker": "npm_|pypi-|dckr_pat_",
-    "Databricks, Supabase, DigitalOcean, Vault": r"dapi|sb_secret_|sbp_|do[opr]_v1_|hv[sb]\.",
-    "SendGrid, Shopify, Grafana, Sentry": r"SG\.|shp(?:at|ca|pa|ss)_|glsa_|glc_|sntry[su]_",
-    "Atlassian, Linear, Notion, Postman": "ATATT|lin_api_|ntn_|PMAK-",
-}
-# The rest of these keys is base64, where + and / can stand anywhere.
-_BASE64_ISSUERS = {
-    "Amazon Bedrock": "ABSK|bedrock-api-key-",
-    "Confident AI": "confident_(?:us|eu)_",
-}
-# The start of a word, also after an escaped line end, a URL's escape or a terminal's colour code.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
-_SHAPED = re.compile(
-    rf"""{_START}(?:
-        (?:{"|".join(_ISSUERS.values())})(?P<body>[\w-]{{16,}}(?:[.+/][\w-]{{8,}})*=*)
-      | (?:{"|".join(_BASE64_ISSUERS.values())})(?P<base64>[\w+/-]{{32,}}=*)
-      | (?:AKIA|ASIA|ABIA)[A-Z0-9]{{16}}(?![A-Za-z0-9])                 # An AWS access key
-      | eyJ[\w-]{{8,}}\.eyJ[\w-]{{4,}}\.[\w-]*                          # A JSON Web Token
-      | (?<=hooks\.slack\.com/services/)[\w/]{{24,}}
-      | (?<=\.com/api/webhooks/)\d+/[\w-]{{24,}}                        # A Discord webhook
-      | (?:bot)?\d{{8,10}}:AA[\w-]{{33}}                                # A Telegram bot
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-# Azure's keys have no prefix. Each has a mark at a fixed place inside it.
-_AZURE_MARK = re.compile(r"JQQJ9|AzSe|\+ASt|ACDb|Q~")
-_AZURE = re.compile(
-    _START
-    + r"""(?:
-        [A-Za-z0-9]{52}JQQJ9[A-Za-z0-9]{27}(?:[A-Za-z0-9]{2}==)?  # OpenAI and other services
-      | [A-Za-z0-9]{42}AzSe[A-D][A-Za-z0-9]{5}(?![A-Za-z0-9+=])   # AI Search
-      | [A-Za-z0-9+/]{76}(?:\+ASt|ACDb)[A-Za-z0-9+/]{5}[AQgw]==   # Storage and Cosmos DB
-      | [\w~.-]{3}[78]Q~[\w~.-]{31,34}                            # An Entra client secret
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-_KEY_LINE = r"(?:\s|\\+[nr]){0,40}"
-_PRIVATE_KEY = re.compile(
-    rf"-----BEGIN[A-Z ]{{0,20}} PRIVATE KEY[A-Z ]{{0,6}}-----{_KEY_LINE}"
-    rf"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*{_KEY_LINE})*"
-    rf"([A-Za-z0-9+/=]{{16,}}(?:{_KEY_LINE}[A-Za-z0-9+/=]{{16,}})*"
-    rf"(?:[A-Za-z0-9+/=\s\\]{{0,60}}(?=-----END))?)"
-)
+from .key_shapes import has_digit, keys_in_word, looks_random, private_keys
+
 # A password can hold an unescaped @, so the last one before the host ends it. A port is none.
 _LOGIN = re.compile(
     r"""://(?P<user>[^\s/:@"'<>\\?#\[]*)
@@ -70,10 +16,13 @@ _LOGIN = re.compile(
 # Commands that take a password, each after a word without which it cannot match.
 _COMMANDS = {
     "curl ": re.compile(r""" (?:-u|--user)[ =]["']?[^\s:"'\[]+:([^\s"'\\]+)"""),
-    "identified ": re.compile(r"(?i)identified (?:with \w+ )?by '([^'\n]+)'"),
+    "mysql": re.compile(r"""\bmysql\w*(?: \S{1,60}){0,8}? -p["']?([^\s"'\\]+)"""),
+    "auth-pass ": re.compile(r"""auth-pass \S+ \\?["']?([^\s"'\\]+)"""),
+    "identified ": re.compile(r"""(?i)identified (?:with \w+ )?by \\?['"]([^'"\\\n]+)\\?['"]"""),
     "password '": re.compile(r"(?i)(?:with|login|encrypted) password '([^'\n]+)'"),
 }
 
+_SHORTEST_CODE = 32  # In an address, such a `code` is a function's key or an OAuth grant.
 _JUDGED = 128  # A value is judged by this many characters, which bounds the time that a text takes.
 _LAST_WORDS = (
     "password", "passwd", "passphrase", "pwd", "pass", "secret", "credentials", "credential",
@@ -81,10 +30,12 @@ _LAST_WORDS = (
 )  # fmt: skip
 # A name's last word, then what leads to its value: `": "`, `=`, ` is `, ` provided: `, a space.
 _NAMED = re.compile(
-    rf"""(?P<word>{"|".join(_LAST_WORDS)})(?P<suffix>_[a-z0-9]{{1,12}}|\d)?(?![a-z0-9_])
+    rf"""(?P<word>{"|".join(_LAST_WORDS)})(?P<suffix>_(?!key\b|token\b)[a-z0-9]{{1,12}}|\d)?
+    (?![a-z0-9_])
     (?:[\\"'`*\]]{{0,4}}(?:\ (?:is|was|provided|used))?\ {{0,8}}(?P<sign>:=|=>|[:=>])[ \t*]{{0,8}}
       | \ (?P<verb>is\ |was\ )?)
-    (?P<quote>(?:b?\\*["'`])?)(?P<scheme>(?:basic|bearer|token|api-?key)\ )?
+    (?P<quote>(?:b?\\*["'`])?)
+    (?P<scheme>(?:basic|bearer|token|api-?key)\ |(?<=authorization:\ )[\w-]{{2,20}}\ (?=\S{{16}}))?
     (?=(?P<value>[^\s\x1b"'`\\<]{{1,{_JUDGED}}}))""",
     re.VERBOSE | re.ASCII,
 )
@@ -98,18 +49,17 @@ _SURE_NAME = re.compile(
     r"|authorization|bearer|credentials?|^(set )?cookie)$"
 )
 _DOUBTFUL_NAME = re.compile(
-    r"(^| )(auth|sig|pat)$|token$|.key$|^x (amz|goog) signature$"
+    r"(^| )(auth|sig|pat)$|token$|.key$|^x (amz|goog) signature$|secret id$"
     r"|(secret|passw|credential|api ?key|authoriz)(?!.*\b(id|name|hash|arn|path|file|url|code)$)"
 )
 _NAME_OF_AN_ID = re.compile(
     r"\b(answer|blob|cache|card|case|continuation|cursor|dedupe?|doc|document|file|foreign"
-    r"|hash|idempotency|input|item|next|object|page|pagination|partition|primary|project|public"
-    r"|publishable|record|request|routing|row|run|s|sort|sync|unique) ?(key|token)$"
+    r"|hash|idempotency|input|item|next|object|page|pagination|partition|primary|public"
+    r"|publishable|record|request|routing|row|run|s|sort|sync|unique) ?(key|token)$|project key$"
 )
 _TOKEN = re.compile(r"[\w.+/~|%:-]+=*", re.ASCII)
 _LONG_WITH_DIGIT = re.compile(r"(?:^|:)(?=[^:=]{16})[^:=]*\d")
 _COOKIE = re.compile(r"""(?=[\w.-]+=)(?=[^\n"'\\]{0,500}=[\w.%+/-]{8})[^\n"'\\]+""")
-_UNBROKEN = re.compile(r"[A-Za-z0-9]{16}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # What stands where a credential would, in code and in instructions.
 _VARIABLE_OR_MASK = re.compile(
     r"^(\$?\{|\$\(|%\(|%s\W|<)|^(\$[A-Z_][A-Z\d_]*|\$[a-z_]+|%s|%\w+%|\[.*\]|\W*|[xX]+)$"
@@ -142,14 +92,10 @@ def find(text: str, strictly: bool = False) -> Iterator[Found]:
     encoded = text.encode("ascii", "replace")  # One byte a character, so places stay the same.
     lowered = encoded.lower().decode()
     for start, end in _long_words(encoded):
-        # The margins take in a bot's number before its colon, and the padding of base64.
-        for match in _SHAPED.finditer(text, max(0, start - 14), end + 2):
-            body = match["body"] or match["base64"]
-            if not body or _looks_random(body):
-                yield Found(*match.span())
-        if _AZURE_MARK.search(text, start, end):
-            yield from (Found(*match.span()) for match in _AZURE.finditer(text, start, end + 2))
-    yield from (Found(*match.span(1)) for match in _PRIVATE_KEY.finditer(text))
+        yield from (Found(*place) for place in keys_in_word(text, start, end))
+        if end - start >= _SHORTEST_CODE and text.endswith(("?code=", "&code="), 0, start):
+            yield Found(start, end)
+    yield from (Found(*place) for place in private_keys(text))
     yield from _in_logins(text, lowered)
     for match in _NAMED.finditer(lowered):
         yield from _after_name(text, match, strictly)
@@ -172,23 +118,23 @@ def is_credential(kind: NameKind, value: str, is_literal: bool, strictly: bool =
     """`is_literal` if the value is quoted or in a URL, so that it is no word and no variable."""
     if _VARIABLE_OR_MASK.search(value) or _KEYWORD.fullmatch(value):
         return False
-    if _PATH.fullmatch(value) and not _looks_random(value):  # Of a key's file, or after `pwd`.
+    if _PATH.fullmatch(value) and not looks_random(value):  # Of a key's file, or after `pwd`.
         return False
     if not strictly and _DESCRIPTION.search(value):  # A program's password may be "secret".
         return False
     if kind == "doubtful":
         is_token = bool(_TOKEN.fullmatch(value) and _LONG_WITH_DIGIT.search(value))
-        return is_token and (_looks_random(value) or (strictly and is_literal))
+        return is_token and (looks_random(value) or (strictly and is_literal))
     if is_literal:
         return len(value) >= 3
     if _CODE.match(value):
         return False
-    if len(value) >= 16 and value.isalpha() and value.isascii():
+    if len(value) >= 16 and value.replace("_", "").isalpha() and value.isascii():
         # A name in code is a few words, like `clientSecretValue`. Random letters are not.
         words = len(_WORDS.findall(value))
         return words == 1 or words > len(value) / 4
     is_long_enough = len(value) >= (5 if kind == "password" else 8)
-    return is_long_enough and _has_digit(value) and (kind == "password" or not value.isdigit())
+    return is_long_enough and has_digit(value) and (kind == "password" or not value.isdigit())
 
 
 def _in_logins(text: str, lowered: str) -> Iterator[Found]:
@@ -197,7 +143,7 @@ def _in_logins(text: str, lowered: str) -> Iterator[Found]:
         is_example = user in ("user", "username") and _DESCRIPTION.search(password)
         if not is_example and not _VARIABLE_OR_MASK.search(password):
             yield Found(*match.span("password"), is_password=True)
-        if _looks_random(user):
+        if looks_random(user):
             yield Found(*match.span("user"))
     for word, command in _COMMANDS.items():
         for match in command.finditer(text) if word in lowered else ():
@@ -253,18 +199,6 @@ def _unquoted(value: str, kind: NameKind, in_url: bool) -> str:
     return re.split(rf"{ends}|[\u2000-\uffff]", value)[0].rstrip(".:?)]}>*")
 
 
-def _has_digit(value: str) -> bool:
-    return any(map(str.isdigit, value))
-
-
-def _looks_random(value: str) -> bool:
-    """Unlike `learn-classification-2024`, which is words."""
-    if "xxxxxxxx" in value.lower():
-        return False
-    is_mixed = len(value) >= 20 and _has_digit(value) and value != value.lower()
-    return is_mixed or _UNBROKEN.search(value) is not None
-
-
 # A search that starts with fixed characters is many times faster than any other. So the quick
 # test first turns each class of characters into one: x for what a token can hold, S for a sign
 # that assigns, and Q for quotes and spaces. Names are then looked for backwards from their sign.
@@ -272,7 +206,7 @@ _AS_X = re.sub(rb"[\w.+/~|%-]", b"x", bytes(range(256)))
 _SHORTEST_TOKEN = b"x" * 16
 _LONG_WORD = re.compile(_SHORTEST_TOKEN + b"x*")
 _DIGIT_OR_UNBROKEN = re.compile(rb"\d|[A-Za-z]{16}")
-_OPTION = re.compile(r"--\w")
+_OPTION = re.compile(r"-(?:-\w|(?<= -)[up]|pass )")
 _FOLDED = re.sub(rb"[\\\"'`*\] ]", b"Q", re.sub(b"[:=>]", b"S", bytes(range(256)).lower()))
 _BEFORE_A_SIGN = (*_LAST_WORDS, "Qis", "Qwas", "Qprovided", "Qused")
 _NAME_BACKWARDS = re.compile(f"SQ*(?:{'|'.join(word[::-1] for word in _BEFORE_A_SIGN)})".encode())
@@ -288,8 +222,8 @@ def may_hold_any(text: str) -> bool:
     folded = encoded.translate(_FOLDED)
     return bool(
         b"passw" in folded
-        or ("-" in text and (" -u" in text or ("--" in text and _OPTION.search(text))))
-        or ("'" in text and b"identifiedQ" in folded)
+        or ("-" in text and _OPTION.search(text))
+        or b"identifiedQ" in folded
         or (b"S" in folded and _NAME_BACKWARDS.search(folded[::-1]))
     )
 

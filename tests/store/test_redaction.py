@@ -67,6 +67,13 @@ KEYS = [
     f"{made_up(30)}/{made_up(45)}+ASt{made_up(5)}Q==",
     f"{made_up(9)}+{made_up(66)}ACDb{made_up(5)}g==",
     f"{made_up(3)}8Q~{made_up(10)}~{made_up(9)}.{url_safe(13)}",
+    f"dp.st.{made_up(43)}",
+    f"fc-{hexadecimal(32)}",
+    f"fm2_{made_up(60)}+{made_up(60)}",
+    f"pat{made_up(14)}.{hexadecimal(64)}",
+    f"{hexadecimal(32)}-us14",
+    f"{made_up(14)}.atlasv1.{url_safe(67)}",
+    f"1//0{url_safe(99)}",
 ]
 AROUND = ["{}", "Use {}.", "`{}`", "('{}')", "密钥是{}。", "a\\n{}\\n", "Bearer%20{}", "/v1/{}?x=1"]
 AROUND += ["\x1b[1;31m{}\x1b[0m"]
@@ -112,6 +119,19 @@ NAMED = [
         f"{made_up(64)}\n{made_up(64)}\nab==\n",
     ),
     ("-----BEGIN PRIVATE KEY-----\\n{} (cut)", f"{made_up(64)}\\n{made_up(30)}"),
+    ("---- BEGIN SSH2 PRIVATE KEY ----\n{}---- END", f"{made_up(64)}\n"),
+    ("Private-Lines: 2\n{}\nPrivate-MAC: 0", f"{made_up(64)}\n{made_up(8)}"),
+    ("An issuer that is not listed: {}.", f"acme_{made_up(40)}"),
+    ("The key was {} then", f"acme_live_{hexadecimal(32)}"),
+    ("SECRET_KEY='{}'", "hushhush"),
+    ("auth_token: {}", "hush1234"),
+    ("mysql -h db -p{} shop", "hunter"),
+    ("sentinel auth-pass main {}", "hunter"),
+    ("ACME={}", made_up(32)),
+    ("Authorization: Acme {}", made_up(24)),
+    ("https://acme.example/api/run?code={}&n=1", made_up(54)),
+    ("POST https://hook.acme.example/{} failed", made_up(32)),
+    ('CREATE USER app IDENTIFIED BY "{}";', "hunter"),
 ]
 ORDINARY = [
     "Unexpected token '<' at position 0",
@@ -135,6 +155,11 @@ ORDINARY = [
     "pass: 3of4, compass=N12345678, Cookie: chocolate chip, PWD=/srv/app2",
     "-----BEGIN PRIVATE KEY----- is how such a file starts.",
     "See FAQ.Section2BillingAndRefunds, AQ.monitoring_station_2024 and ABSK/reports/2024/summary",
+    f"cache_key_{TOKEN} resp_{hexadecimal(48)} user_{made_up(27)} run_{TOKEN} fc_{hexadecimal(48)}",
+    f'{{"id": "doc_{made_up(40)}"}} CLIENT_ID={made_up(32)} COMMIT={hexadecimal(40)}',
+    "test_RefundPolicyWithExpiredWarranty2024Edition CLASS=RefundPolicyChecker2024",
+    f"https://docs.example/d/{made_up(44)}/edit https://a.example/hooks/use-state-in-react-18",
+    "Authorization: required for /api/v2/organisations",
 ]
 
 
