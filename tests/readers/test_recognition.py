@@ -35,6 +35,7 @@ BARE_SCORES = {
     "f.csv": b"ticket,topic,klarheit\nT-1,a,4\nT-2,a,9\nT-3,b,2\n",
     "g.csv": b"question,answer,depth\nWhy is it?,So,4\nHow is it?,So,5\nWho is it?,Me,2\n",
     "h.csv": b"id,gut\nq1,true\nq2,false\nq3,true\n",
+    "m.csv": b"id,success\nq1,true\nq2,false\nq3,true\n",
     "i.csv": b"name,score\nrefund,10\ncancel,7\nhello,3\n",
     "j.json": b'{"q1": 0.5, "q2": 1, "q3": 0.25}',
     "k.json": b'{"q1": {"depth": 4}, "q2": {"depth": 1}, "q3": {"depth": 2}}',

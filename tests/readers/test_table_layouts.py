@@ -91,6 +91,10 @@ ONE_VARIANT = {
         "examples": list(map(case, rows[:2])),
         "results": list(map(case, rows)),
     },
+    "some shown again, under any name": lambda rows: {
+        "all": list(map(case, rows)),
+        "odd": list(map(case, rows[:2])),
+    },
     "with turns": lambda rows: [
         only(row, "id", "passed", "tone") | {"turns": [{"input": "Hi", "passed": True}] * 2}
         for row in rows
@@ -147,6 +151,10 @@ ONE_VARIANT = {
         for metric, score in (("tone", row["tone"]), ("brevity", 1))
     ],
     "a last line of totals": lambda rows: [*map(case, rows), {"summary": summary(rows)}],
+    "a last line of totals with an id": lambda rows: [
+        *map(case, rows),
+        {"id": "ALL", "total_cases": len(rows), "verdict": "PASS", "means": {}, "by": "us"},
+    ],
     "a first line of settings": lambda rows: [{"seed": 1, "run_id": "r"}, *map(case, rows)],
     "lists of cells": lambda rows: pandas.DataFrame(map(case, rows)).to_dict("list"),
 } | {
@@ -252,6 +260,7 @@ def test_a_variant_that_did_not_answer_a_case_has_no_result(tmp_path, db):
     [
         {"tone_score": 4, "tone_reason": "Kind", "depth_score": 2, "depth_reason": "Thin"},
         {"tone": {"score": 4, "passed": True}, "depth": {"score": 2, "passed": False}},
+        {f"{part}_eval": {"correct": True, "score": 1.0, "reason": "So"} for part in ("a", "b")},
         {"page_precision": 0.5, "page_recall": 1, "chunk_precision": 0.5, "chunk_recall": 0.5},
         {"rouge1": {"precision": 0.5, "recall": 1}, "rouge2": {"precision": 0.5, "recall": 1}},
         {"predicted_city": "Rome", "predicted_land": "Italy", "accuracy": 1},
@@ -272,6 +281,7 @@ def test_metrics_side_by_side_are_no_variants(scores, tmp_path, db):
     [
         {name: {"passed": True} for name in ("refund", "summary", "total")},
         {"per_talk": [{"talk_id": name, "n": 4, "mean_f1": 0.5} for name in "abc"]},
+        {"tasks": [{"id": name, "success": name < "c"} for name in "abc"]},
         {"refund": "PASS", "cancel": "FAIL", "hello": "PASS"},
         {"per_query": {name: {"mrr": 0.5} for name in ("refund", "cancel", "hello")}},
         {name: [{"passed": True}] for name in ("refund", "permissions", "error_handling")},
@@ -365,6 +375,8 @@ ROWS = [{"id": "a", "passed": True}, {"id": "b", "passed": False}]
             [{"topic": t, "turns": [{"query": t, "response": "So", "score": 4}]} for t in "ab"],
             "may be parts of cases",
         ),
+        ({k: {"details": [{"id": "a", "recall": 1}]} for k in ("red", "blue")}, "'*.details'"),
+        ([{"at": f"2026-03-01T09:00:0{n}Z", "passed": True} for n in (1, 2)], "a case's name"),
         ([{"answer": "So", "passed": True}] * 2, "a case's name or input"),
         ([{"question": q, "passed": True, "correct": False} for q in "ab"], "could be the status"),
     ],

@@ -169,6 +169,11 @@ def test_what_a_case_expects_is_no_score(tmp_path, db):
     assert means(imported(db, save(tmp_path / "run.json", rows))) == {}
 
 
+def test_beside_a_prediction_the_actual_answer_is_the_expected_one(read):
+    db = read("question,Predicted Answer,Actual Answer,correct", "Why?,So,Because,no")
+    assert picked(result_named(db, "Why?"), "output", "expected") == ("So", "Because")
+
+
 def test_a_grade_out_of_five(read):
     assert means(read("question,answer,score", "Why?,So,4/5", "How?,So,2/5")) == {"score": 0.6}
 
@@ -259,6 +264,13 @@ def test_scores_beside_the_answer_in_one_object(tmp_path, db):
 def test_two_spellings_of_the_passages_raise_no_question(read):
     db = read("input,passed,contexts,retrieved_contexts", "a,yes,['x' 'y'],\"['x', 'y']\"")
     assert statuses(db) == ["passed"]
+
+
+def test_a_row_that_is_now_left_out_changes_no_key(read):
+    db = read("question,output,accuracy", "Why?,So,1", "How?,So,2", "Average score,,1.5")
+    assert (
+        value(db, "select key || ' ' || total from runs") == "43c21e8c1b84 2"
+    )  # As release 0.3.0 gave it.
 
 
 @pytest.mark.parametrize(("second_starts", "totals"), [("11:00", [3, 3]), ("09:00", [6])])

@@ -22,7 +22,7 @@ from ..source import Source
 from . import evidence, summary
 from .ambiguity import Ambiguity, HoldsResults
 from .grid import Grid
-from .layouts import documents, files, footers, paths
+from .layouts import documents, files, paths
 from .layouts.files import first_headers, recognises
 from .layouts.side_by_side import one_row_a_variant
 from .records.results import results
@@ -61,7 +61,7 @@ def read_mapped(
 
 def _runs(source: Source, as_written: Grid, of_tool: Mapping[str, str]) -> list[Run]:
     of_user = source.options.columns
-    grid = paths.opened(footers.without_totals(as_written))
+    grid = paths.opened(as_written.cases())
     # A mapping that names outcomes speaks of the columns as they are, so they stay side by side.
     if "variants" in of_user or not (of_tool or _OUTCOME_FIELDS & {*of_user}):
         grid = one_row_a_variant(grid, of_user.get("variants"))

@@ -156,6 +156,9 @@ def _judged(roles: Roles, rows: _Rows, file_name: str) -> _Judged:
     has_status = "status" in roles.fields
     if any(map(headers.names_an_eval_metric, scores)):
         return _Judged.BY_AN_EVAL_METRIC
+    succeeds = has_status and leaf(roles.fields["status"]) in vocabulary.SUCCEEDS
+    if succeeds and headers.holds_cases(roles.grid.title):
+        return _Judged.BY_AN_EVAL_METRIC
     if has_status and (named or "input" in roles.fields):
         return _Judged.BY_AN_EVAL_METRIC
     if named:
@@ -166,7 +169,12 @@ def _judged(roles: Roles, rows: _Rows, file_name: str) -> _Judged:
         numeric = any(kind(roles.grid.columns[header]) == "number" for header in scores)
         if has_status or roles.call_state or numeric or (_has_outputs(roles) and (scores or kept)):
             return _Judged.BY_A_SCORE
-    return _Judged.BY_A_FIGURE if _possible_scores(roles, file_name) else _Judged.NOT
+    is_true_or_false = succeeds and kind(roles.grid.columns[roles.fields["status"]]) == "truth"
+    return (
+        _Judged.BY_A_FIGURE
+        if is_true_or_false or _possible_scores(roles, file_name)
+        else _Judged.NOT
+    )
 
 
 def _has_figures(roles: Roles, header: str) -> bool:
@@ -210,6 +218,8 @@ def _as_results(roles: Roles) -> dict[str, str]:
     case = "input" if "input" in roles.fields else "name"
     answer = {case: roles.fields.get(case) or roles.most_varied()}
     others = {h: kind(column) for h, column in columns.items() if h != answer[case]}
+    if "status" in roles.fields:
+        return answer | {"status": roles.fields["status"]}
     if header := roles.fields.get("output"):
         answer["output"] = header
     scores = list(dict.fromkeys([*roles.scores, *_possible_scores(roles)]))

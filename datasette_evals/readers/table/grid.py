@@ -1,6 +1,6 @@
 """The cells of a table, before they mean anything."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...errors import Unreadable
 from ...model import Json, JsonObject
@@ -21,7 +21,8 @@ class Grid:
     title: str = ""  # The sheet's name, or the path to the rows.
     sparse: set[str] = field(default_factory=set)  # Columns that some rows lack altogether.
     unkeyed: set[str] = field(default_factory=set)  # Columns that have no part in a run's key.
-    totals: set[int] = field(default_factory=set)  # The places of rows that sum up the others.
+    # The places of rows that are no cases, such as totals, but have a part in the run's key.
+    left_out: set[int] = field(default_factory=set)
     summary: JsonObject = field(default_factory=dict)  # The figures that stand beside the rows.
     notes: list[str] = field(default_factory=list)
 
@@ -38,6 +39,16 @@ class Grid:
         """For a cell that is a slip, or else shows that its column is not what it seemed."""
         fault = self.fault(header, row, f"which is not {wanted}, or keep the column as metadata.")
         return Ambiguity(str(fault), {"metadata": header}, self.columns)
+
+    def only(self, rows: list[int]) -> "Grid":
+        columns = {header: [cells[row] for row in rows] for header, cells in self.columns.items()}
+        return replace(self, columns=columns, places=[self.places[row] for row in rows])
+
+    def cases(self) -> "Grid":
+        """The grid without the rows that are left out."""
+        if not self.left_out:
+            return self
+        return self.only([row for row, at in enumerate(self.places) if at not in self.left_out])
 
     def add(self, rows: list[Json], keys: list[str], prefix: str = "") -> list[str]:
         """Makes a column of each key of these objects, and returns the new headers."""

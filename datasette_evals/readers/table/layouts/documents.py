@@ -11,11 +11,19 @@ from ...limits import MAX_COLUMNS
 from ...values import moment
 from ..ambiguity import Ambiguity, HoldsResults
 from ..grid import KEY, Grid
-from ..headers import names_a_metric, normalised
-from ..vocabulary import ABOUT_THE_RUN, FIELDS, RUN_TIMES
+from ..headers import (
+    counts_cases,
+    holds_cases,
+    names_a_metric,
+    names_an_eval_metric,
+    normalised,
+    words,
+)
+from ..vocabulary import ABOUT_THE_RUN, FIELDS, IDS, RUN_TIMES
 from .footers import mark_totals
 from .groups import RowGroup, are_case_keys, as_group, from_columns, labelled, run_facts
 from .nesting import groups_in, inherit, innermost
+from .siblings import mark_copies
 from .traits import alike, tells_cases_apart, traits
 
 _FACTS = {
@@ -52,23 +60,30 @@ def grids(documents: list[Json], path: str | None) -> list[Grid]:
 
 
 def results_further_down(document: Json) -> Ambiguity | None:
-    """For a document whose rows are no results, but hold judged outputs somewhere inside them."""
-    for group in _judged_outputs(document, ()):
-        question = f"It has results under {group.title!r}, but they may be parts of cases."
-        return Ambiguity(question, {"cases": group.title}, group.rows[0])
-    return None
+    """For a document whose rows are no results, but hold judged cases somewhere inside them."""
+    found = list(_judged_lists(document, ()))
+    if not found:
+        return None
+    # Lists whose paths differ in some keys are those of variants or of categories.
+    paths = [group.path for group in found if len(group.path) == len(found[0].path)]
+    path = ".".join(keys[0] if len(set(keys)) == 1 else "*" for keys in zip(*paths, strict=True))
+    question = f"It has results under {path!r}, but they may be parts of cases."
+    return Ambiguity(question, {"cases": path}, found[0].rows[0])
 
 
-def _judged_outputs(value: Json, path: tuple[str, ...]) -> Iterator[RowGroup]:
+def _judged_lists(value: Json, path: tuple[str, ...]) -> Iterator[RowGroup]:
     if type(value) is dict:
         for key, inner in value.items():
-            yield from _judged_outputs(inner, (*path, key))
+            yield from _judged_lists(inner, (*path, key))
     elif type(value) is list and value and type(first := value[0]) is dict:
         found = traits([first])
-        scored = any(names_a_metric(key) and type(first[key]) in (int, float) for key in first)
-        if found.output and (found.verdict or scored):
+        scores = [key for key in first if names_a_metric(key) and type(first[key]) in (int, float)]
+        has_id = any(words(key)[-1] in IDS for key in first)
+        if (found.output and (found.verdict or scores)) or (
+            path and has_id and any(map(names_an_eval_metric, scores))
+        ):
             yield RowGroup(path, [first])
-        yield from _judged_outputs(first, (*path, "*"))
+        yield from _judged_lists(first, (*path, "*"))
 
 
 def _longest_list(document: JsonObject) -> RowGroup:
@@ -92,6 +107,8 @@ def grid(group: RowGroup, around: JsonObject) -> Grid:
     found = Grid({}, list(range(1, len(group.rows) + 1)), title=group.title)
     found.add(group.rows, keys)
     mark_totals(found)
+    if not group.keyed:
+        mark_copies(found)
     facts = _facts(around, {normalised(key) for key in keys})
     found.columns |= {header: [value] * len(found.places) for header, value in facts.items()}
     if _KEYED_BY_ROWS.fullmatch(group.title) and not group.keyed:
@@ -140,7 +157,7 @@ def _chosen(groups: list[RowGroup]) -> tuple[list[RowGroup], list[str]]:
         same_ids = found.name and any(key.endswith("id") for key in group.headers & best.headers)
         if group is best or found.input or found.output or (same_ids and not found.totals):
             chosen.append(group)
-        elif not group.keyed and not found.totals:
+        elif (found.verdict or not group.keyed) and not found.totals:
             notes.append(f"The list under {group.title!r} was left out, as it holds no inputs.")
     return chosen, notes
 
@@ -169,6 +186,8 @@ def _without_summary_lines(lines: list[JsonObject]) -> tuple[list[Json], JsonObj
             names_a_case = any(
                 tells_cases_apart(key) for key in lines[place].keys() & lines[1].keys()
             )
+            if any(counts_cases(key) and holds_cases(key) for key in lines[place]):
+                names_a_case = False  # It has an id, but also a count such as `total_queries`.
             if not (found.input or found.output or names_a_case or "error" in lines[place]):
                 around |= lines[place]
                 lines = lines[:-1] if place else lines[1:]

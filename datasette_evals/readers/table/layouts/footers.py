@@ -3,7 +3,6 @@
 import re
 import statistics
 from collections.abc import Callable
-from dataclasses import replace
 
 from ....model import Json
 from .. import cells
@@ -25,7 +24,7 @@ _ANY_LABEL = re.compile("(?i)" + "|".join(TOTALS | _STATISTICS.keys()))
 
 
 def mark_totals(grid: Grid) -> None:
-    """Sets `grid.totals`. Such a row has a label like `Average`, and besides only figures."""
+    """Leaves out each row of totals, which has a label like `Average` and else only figures."""
     labels = {row: label for row in _labelled_rows(grid) if (label := _label(grid, row))}
     if not labels or len(labels) == len(grid.places):
         return
@@ -39,18 +38,7 @@ def mark_totals(grid: Grid) -> None:
         found.remove(last)
         for column in (grid.places, *grid.columns.values()):
             column.pop()
-    grid.totals = {grid.places[row] for row in found}
-
-
-def without_totals(grid: Grid) -> Grid:
-    if not grid.totals:
-        return grid
-    return _only(grid, [row for row, place in enumerate(grid.places) if place not in grid.totals])
-
-
-def _only(grid: Grid, rows: list[int]) -> Grid:
-    columns = {header: [column[row] for row in rows] for header, column in grid.columns.items()}
-    return replace(grid, columns=columns, places=[grid.places[row] for row in rows])
+    grid.left_out = {grid.places[row] for row in found}
 
 
 def _labelled_rows(grid: Grid) -> list[int]:
@@ -97,7 +85,7 @@ def _are_totals(grid: Grid, row: int, label: set[str], cases: list[int]) -> bool
     if is_bare and label <= MEANS:
         label = {"total"}  # People put sums, such as that of the costs, in a row of means.
     for block in _blocks(row, cases, len(grid.places)):
-        of_block = _only(grid, [*block, row])
+        of_block = grid.only([*block, row])
         adds_up = [_adds_up(of_block, header, label) for header in figured]
         if gaps > 1 and is_bare:
             enough = any(adds_up)

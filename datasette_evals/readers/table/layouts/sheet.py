@@ -59,7 +59,7 @@ def grid(headers: list[str], rows: Iterable[tuple[int, list[str]]], delimiter: s
     found = Grid(_columns(headers, kept), [place for place, _ in kept], delimiter, notes=notes)
     mark_totals(found)
     for place, row in kept[: len(found.places)]:
-        is_short = len(row) < width and place not in found.totals
+        is_short = len(row) < width and place not in found.left_out
         if is_short or any(map(str.strip, row[len(headers) :])):
             raise Unreadable(
                 f"Line {place} has {len(row)} cells, and the header has {width}. If the file is "

@@ -1,12 +1,16 @@
 """Puts together the groups that stand beside each other in one JSON object."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from .. import cells
+from ..grid import KEY, Grid
 from ..headers import path_words, singular
 from ..vocabulary import SELECTION
 from .groups import RowGroup, labelled
 from .traits import alike, tells_cases_apart
+
+_TOO_MANY_TO_AGREE_BY_CHANCE = 4  # Two variants may well agree in a case's id and its verdict.
 
 
 def without_copies(groups: list[RowGroup]) -> list[RowGroup]:
@@ -33,6 +37,30 @@ def without_copies(groups: list[RowGroup]) -> list[RowGroup]:
         verdict = {"passed": False} if "passed" in whole.headers else {}
         whole.rows = whole.rows + [verdict | row for row in others]
     return kept
+
+
+def mark_copies(grid: Grid) -> None:
+    """Leaves out a list that, under whatever name, only repeats some rows of a longer one."""
+    keys = [header for header in grid.columns if header.startswith(KEY)]
+    if len(keys) != 1 or not grid.places:
+        return
+    lists: dict[str, list[int]] = defaultdict(list)
+    for row, label in enumerate(grid.columns[keys[0]]):
+        lists[str(label)].append(row)
+    longest = max(lists.values(), key=len)
+    shorter = {label: rows for label, rows in lists.items() if len(rows) < len(longest)}
+    columns = [
+        column
+        for header, column in grid.columns.items()
+        if header not in keys and any(column[row] is not None for row in longest)
+    ]
+    if not shorter or len(columns) < _TOO_MANY_TO_AGREE_BY_CHANCE:
+        return
+    there = {repr([column[row] for column in columns]) for row in longest}
+    for label, rows in shorter.items():
+        if all(repr([column[row] for column in columns]) in there for row in rows):
+            grid.left_out |= {grid.places[row] for row in rows}
+            grid.notes.append(f"The list under {label!r} was left out, as it repeats other rows.")
 
 
 def joined(groups: list[RowGroup], depth: int) -> Iterator[RowGroup]:

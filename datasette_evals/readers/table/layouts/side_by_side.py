@@ -126,14 +126,16 @@ def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
         return False
     if any(headers.names_a_system(headers.steps(name)[-1]) for name in variants):
         return True
+    # A verdict beside its score is one judgement, and not two.
+    parts = vocabulary.SCORE_PARTS.keys() | (vocabulary.SUCCEEDS if "score" in shared else set())
     measured = [
         rest
         for rest in shared
-        if words(rest)[-1] not in vocabulary.SCORE_PARTS
+        if words(rest)[-1] not in parts
         and kind(grid.columns[first[rest]]) in ("number", "truth")
         and not headers.never_a_score(rest)
     ]
-    others = [r for r in shared if r not in measured and words(r)[-1] not in vocabulary.SCORE_PARTS]
+    others = [r for r in shared if r not in measured and words(r)[-1] not in parts]
     if all(name in grid.columns for name in variants):  # Each is an object of its own.
         return len(measured) > 1 or any(map(_is_effort, others))
     return len(measured) > 1 and any(kind(grid.columns[first[r]]) != "number" for r in others)

@@ -25,9 +25,7 @@ def runs(
     """Keys come from the cells `as_written`, so that no reading of them changes a key."""
     grid, time_header = roles.grid, roles.fields.get("started_at")
     moments: list[datetime | None] = times(grid, time_header) if time_header else [None] * len(rows)
-    by_place = dict(zip(grid.places, moments, strict=True))
-    digests = row_fingerprints(as_written, time_header, list(map(by_place.get, as_written.places)))
-    fingerprints = dict(zip(as_written.places, digests, strict=True))
+    fingerprints = _fingerprints(roles, as_written, moments)
     described = zip(*(labels(roles, field) for field in _RUN_FIELDS), strict=True)
     for (own_id, suite, label, commit, branch), members in _grouped(enumerate(described)).items():
         for group in [members] if own_id else _split_by_time(members, rows, moments, roles):
@@ -36,9 +34,9 @@ def runs(
             )
             dated = started_at and time_header not in as_written.unkeyed
             own = [fingerprints[at] for at in dict.fromkeys(grid.places[row] for row in group)]
-            totals = as_written.totals if len(group) == len(rows) else ()
+            left_out = as_written.left_out if len(group) == len(rows) else ()
             content = hashlib.sha256(
-                b"".join(sorted([*own, *map(fingerprints.__getitem__, totals)]))
+                b"".join(sorted([*own, *map(fingerprints.__getitem__, left_out)]))
             )
             if time_in_name and not dated:  # Equal answers on two days are two runs.
                 content.update(time_in_name.isoformat().encode())
@@ -55,6 +53,20 @@ def runs(
                 git_commit=commit,
                 git_branch=branch,
             )
+
+
+def _fingerprints(
+    roles: Roles, as_written: Grid, moments: list[datetime | None]
+) -> dict[int, bytes]:
+    """The digest of each row of the file, by its place."""
+    header = roles.fields.get("started_at")
+    by_place = dict(zip(roles.grid.places, moments, strict=True))
+    if as_written.left_out and header and header in as_written.columns:
+        by_cell = dict(zip(map(str, roles.grid.columns[header]), moments, strict=True))
+        written = zip(as_written.places, as_written.columns[header], strict=True)
+        by_place = {place: by_cell.get(str(cell)) for place, cell in written}
+    digests = row_fingerprints(as_written, header, list(map(by_place.get, as_written.places)))
+    return dict(zip(as_written.places, digests, strict=True))
 
 
 def _grouped(keyed_rows: Iterable[tuple[int, Json]]) -> dict[Json, list[int]]:

@@ -15,6 +15,7 @@ _OF_THE_JUDGE = vocabulary.HOLDS_SCORES - {"metrics"} | {"judge", "grader", "eva
 def take_usual(roles: Roles) -> None:
     if VARIANT in roles.free:
         roles.variants.append(roles.take(VARIANT))
+    _take_actual_beside_predicted(roles)
     for name, groups in FIELDS.items():
         if name == "status" or name in roles.fields or name in roles.mapped:
             continue
@@ -26,6 +27,19 @@ def take_usual(roles: Roles) -> None:
                 break
     if "variant" in roles.fields:
         roles.variants.append(roles.fields.pop("variant"))
+
+
+def _take_actual_beside_predicted(roles: Roles) -> None:
+    """Beside `predicted` or `generated`, `actual` is the right answer and not the output."""
+    keys = set(map(normalised, roles.free))
+    if {"output", "expected"} & roles.fields.keys() or usual("expected") & keys:
+        return
+    answers = {words(h)[0]: h for h in roles.free if normalised(h) in usual("output")}
+    if (
+        answers.keys() in ({"actual", "predicted"}, {"actual", "generated"})
+        and usual("input") & keys
+    ):
+        roles.assign("expected", answers["actual"], guessed=True)
 
 
 def claim(roles: Roles, name: str, claims: list[str]) -> None:

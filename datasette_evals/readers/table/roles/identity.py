@@ -1,5 +1,6 @@
 """Tells name, variant and repeat apart by what varies with what."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
@@ -9,6 +10,7 @@ from ..headers import words
 from ..kinds import figures, is_prose
 from .model import Roles
 
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")  # It is new in each run, so it names no case.
 _MOST_VARIANTS = 50
 _CROSSED = 0.8  # The share of all pairs of a case and a variant that must have a row.
 _TELL_ROWS_APART = ("name", "input", "provider", "repeat", "run", "suite", "label", "git_commit")
@@ -127,6 +129,7 @@ def _first_to_differ(roles: Roles) -> list[str]:
             _could_name(roles, header)
             and len(rows) == _size(roles)
             and (roles.free[header] == "text" or _counts_up(roles, header))
+            and not _TIME.match(str(roles.grid.columns[header][0]))
         ):
             return [header]
     return [header for header in roles.having("number") if headers.leaf(header) in vocabulary.CASES]

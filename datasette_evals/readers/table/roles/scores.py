@@ -99,8 +99,8 @@ def _is_named_a_score(roles: Roles, header: str) -> bool:
         if kind == "text" and len(path) == 2 and normalised(path[0]) == "scores":
             return True
         return headers.ends_in_a_metric(header) and words(header)[-1] != "scores"
-    if headers.never_a_score(header):
-        return False
+    if headers.never_a_score(header):  # But `checks.expected_tool_called` is a check.
+        return kind == "truth" and len(path) > 1 and leaf(path[-2]) in HOLDS_SCORES
     of_a_metric = len(path) > 1 and headers.ends_in_a_metric(path[-2])
     if of_a_metric and f"{header.rpartition('.')[0]}.score" in roles.grid.columns:
         return headers.names_an_outcome(header)  # The rest is how that score came about.
