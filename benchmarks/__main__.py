@@ -264,25 +264,8 @@ def promptfoo(file):
 def static():
     from benchmarks.static_site import measure
 
-    figures = []
-    for shape in ("1k", "100k"):
-        with tempfile.TemporaryDirectory(dir=WORK) as scratch:
-            files = shapes.folder_of(WORK, shape)
-            figures.append(measure(built(shape)[0], OPTIONS.runtime, Path(scratch), files))
-    kinds = [
-        name.removesuffix("_link_ratio") for name in figures[0] if name.endswith("_link_ratio")
-    ]
-
-    def link(of_shape, kind):
-        static, live, size = (
-            of_shape[f"{kind}_link_{n}"] for n in ("static_ms", "live_ms", "static_bytes")
-        )
-        return f"{static} ms, {static / live:.2f}x live, {size / 1000:.0f} KB"
-
-    rows = [[f"link to {kind}", *(link(of_shape, kind) for of_shape in figures)] for kind in kinds]
-    others = [name for name in figures[0] if "_link_" not in name]
-    rows += [[name, *(f"{of_shape[name]:,}" for of_shape in figures)] for name in others]
-    print_table("Static site", ["What", "1k", "100k"], rows)
+    with tempfile.TemporaryDirectory(dir=WORK) as scratch:
+        measure(built("100k")[0], OPTIONS.runtime, Path(scratch), shapes.folder_of(WORK, "100k"))
 
 
 def ci():

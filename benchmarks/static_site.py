@@ -1,12 +1,11 @@
-"""Times a static site against the live server, side by side in Chromium.
+"""Times a static site in Chromium, beside the live server and beside version 0.2.0's site.
 
-    python benchmarks/static_site.py results.db node_modules/pyodide [RUN_FILES]
+    python -m benchmarks.static_site results.db node_modules/pyodide RUN_FILES
 
-The database is not changed. Needs Playwright, and Chromium on PATH. Given the run files that the
-database was made from, it also times a search against version 0.2.0, which it takes from git.
+RUN_FILES are those that the database was made from. Version 0.2.0, which is taken from git, imports
+them itself. The database is not changed. Needs Playwright, and Chromium and Node.js on PATH.
 """
 
-import json
 import os
 import re
 import shutil
@@ -23,16 +22,18 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
-from datasette_evals.analysis.runs import run_ids
-from datasette_evals.store import database as store
-from datasette_evals.store.merge import copy_runs
+from benchmarks import republishing
+from benchmarks.timing import print_table
 
-REPEATS = 7
+REPEATS = 5
 DATASETTE = [sys.executable, "-m", "datasette"]
 ON_SCREEN = Path(__file__).with_name("on_screen.js")
 RELEASED = "0c7e581"  # Version 0.2.0.
 SEARCHES = {"common": "ba", "rare": "zugzwang"}  # Words of make_history.py.
-SEARCH_REPEATS = 3
+SEARCH_REPEATS = 2
+# Each figure of a first search, with how many times as fast as version 0.2.0 it is to be.
+SEARCH_TARGETS = {"New profile": 2, "New tab": 4, "Later visit": 4}
+_NO_NODE = {**os.environ, "PATH": ""}
 PLAIN_HOST = [sys.executable, "-u", "-m", "http.server", "0", "-b", "127.0.0.1"]
 CHROMIUM = {
     "executable_path": shutil.which("chromium") or shutil.which("chromium-browser"),
@@ -40,35 +41,32 @@ CHROMIUM = {
 }
 
 
-def measure(database: Path, runtime: Path, scratch: Path, run_files: Path | None = None) -> dict:
-    """`runtime` is the npm package of Pyodide. Sizes are in bytes."""
-    scratch.mkdir(parents=True, exist_ok=True)
-    copy, site = scratch / "results.db", scratch / "www" / "evals"
-    with store.reading(database) as conn:
-        newest, *earlier = run_ids(conn)
-    publish = [*DATASETTE, "publish", "static", copy, "-o", site, "--runtime", runtime]
-    copy_runs(database, copy, earlier)
-    figures: dict = {"publish_s": _seconds(publish)}
-    copy_runs(database, copy, [newest])
-    figures["republish_s"] = _seconds(publish)
-    sizes = [path.stat().st_size for path in site.rglob("*") if path.is_file()]
-    figures |= {"files": len(sizes), "site_bytes": sum(sizes), "largest_file_bytes": max(sizes)}
-
-    if run_files:
-        _publish_as_released(run_files, runtime, scratch, site.with_name("released"))
+def measure(database: Path, runtime: Path, scratch: Path, run_files: Path) -> None:
+    """`runtime` is the npm package of Pyodide."""
+    republishing.measure(database, scratch)
+    copy, www, log = scratch / "results.db", scratch / "www", scratch / "static.log"
+    shutil.copyfile(database, copy)
+    publish = [*DATASETTE, "publish", "static", copy, "--runtime", runtime, "-o"]
+    # Without Node.js a site has no snapshot, like one that takes Pyodide from the CDN.
+    subprocess.run([*publish, www / "no-snapshot"], check=True, capture_output=True, env=_NO_NODE)
+    for earlier, site, options in ("no-snapshot", "evals", []), ("evals", "tenth", ["--last=10"]):
+        shutil.copytree(www / earlier, www / site)
+        subprocess.run([*publish, www / site, *options], check=True, capture_output=True)
+    _publish_as_released(run_files, runtime, scratch, www / "released")
     with (
-        _server([*PLAIN_HOST, "-d", site.parent], scratch / "static.log") as host,
+        _server([*PLAIN_HOST, "-d", www], log) as host,
         _server([*DATASETTE, "serve", copy, "-p", "0"], scratch / "live.log") as live,
         sync_playwright() as playwright,
     ):
-        static = f"{host}/{site.name}"
-        browser = playwright.chromium.launch(**CHROMIUM)
-        for kind, path in _comment_paths(copy).items():
-            link = _side_by_side(browser, static + path, live + path)
-            figures |= {f"{kind}_link_{name}": figure for name, figure in link.items()}
-        if run_files:
-            figures |= first_searches(playwright, host, site.parent, scratch / "static.log")
-        return figures | {"next_query_s": _next_query(browser, static)}
+        with playwright.chromium.launch(**CHROMIUM) as browser:
+            rows = [
+                [kind, *_side_by_side(browser, f"{host}/evals{path}", live + path)]
+                for kind, path in _comment_paths(copy).items()
+            ]
+            headers = ["Link to", "Static", "Live", "Ratio (at most 2x)", "Size (at most 300 KB)"]
+            print_table("The links of a comment", headers, rows)
+            print(f"\nA query once Datasette runs: {_next_query(browser, f'{host}/evals')} s")
+        first_searches(playwright, host, www, log)
 
 
 def _publish_as_released(run_files: Path, runtime: Path, scratch: Path, site: Path) -> None:
@@ -85,12 +83,6 @@ def _publish_as_released(run_files: Path, runtime: Path, scratch: Path, site: Pa
     ]
     for command in commands:
         subprocess.run(command, cwd=source, **how)
-
-
-def _seconds(command: list) -> float:
-    started = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return round(time.perf_counter() - started, 2)
 
 
 @contextmanager
@@ -119,22 +111,15 @@ def _comment_paths(database: Path) -> dict[str, str]:
     return paths
 
 
-def _side_by_side(browser: Browser, static_url: str, live_url: str) -> dict:
+def _side_by_side(browser: Browser, static_url: str, live_url: str) -> list[str]:
     """Medians over new profiles. The first round only warms up the servers."""
     rounds = [
         (*_first_visit(browser, static_url), *_first_visit(browser, live_url))
         for _ in range(REPEATS + 1)
     ]
-    static_ms, static_bytes, live_ms, live_bytes = map(
-        statistics.median, zip(*rounds[1:], strict=True)
-    )
-    return {
-        "static_ms": round(static_ms),
-        "live_ms": round(live_ms),
-        "ratio": round(static_ms / live_ms, 2),
-        "static_bytes": round(static_bytes),
-        "live_bytes": round(live_bytes),
-    }
+    static_ms, static_bytes, live_ms, _ = map(statistics.median, zip(*rounds[1:], strict=True))
+    times = [f"{static_ms:.0f} ms", f"{live_ms:.0f} ms", f"{static_ms / live_ms:.2f}x"]
+    return [*times, f"{static_bytes / 1000:.0f} KB"]
 
 
 def _first_visit(browser: Browser, url: str) -> tuple[float, int]:
@@ -149,21 +134,28 @@ def _first_visit(browser: Browser, url: str) -> tuple[float, int]:
         return milliseconds, sum(s["responseHeadersSize"] + s["responseBodySize"] for s in sizes)
 
 
-def first_searches(playwright: Playwright, host: str, folder: Path, log: Path) -> dict:
-    """`folder` holds the sites `evals` and `released`, and `log` is its host's."""
-    figures = {}
+def first_searches(playwright: Playwright, host: str, folder: Path, log: Path) -> None:
+    """`folder` holds the sites, and `log` is its host's."""
+
+    def searches(site: str, word: str) -> dict:
+        url = f"{host}/{site}/results/-/evals/search/?q={word}"
+        return _three_searches(playwright, url, folder, log)
+
+    rows = []
     for kind, word in SEARCHES.items():
-        rounds: dict[str, list] = {"evals": [], "released": []}
-        for _ in range(SEARCH_REPEATS):
-            for site, found in rounds.items():
-                url = f"{host}/{site}/results/-/evals/search/?q={word}"
-                found.append(_three_searches(playwright, url, folder, log))
-        for name in rounds["evals"][0]:
-            ours, released = (statistics.median(r[name] for r in rs) for rs in rounds.values())
-            figures[f"{kind}_search_{name}"] = round(ours, 2)
-            figures[f"{kind}_search_{name}_released"] = round(released, 2)
-            figures[f"{kind}_search_{name}_gain"] = round(released / ours, 2)
-    return figures
+        sites = ("released", "evals", "no-snapshot")
+        rounds = [{site: searches(site, word) for site in sites} for _ in range(SEARCH_REPEATS)]
+        for name in rounds[0]["evals"]:
+            released, *ours = (statistics.mean(one[site][name] for one in rounds) for site in sites)
+            if name in SEARCH_TARGETS:
+                cells = [f"{seconds:.1f} s, {released / seconds:.1f}x" for seconds in ours]
+                rows.append([kind, name, f"{released:.1f} s", *cells, f"{SEARCH_TARGETS[name]}x"])
+            else:
+                rows.append([kind, name, *(f"{n:.1f}" for n in (released, *ours)), "under 30"])
+        tenth = searches("tenth", word)["MB fetched"]
+        rows.append([kind, "MB fetched, with --last 10", "", f"{tenth:.1f}", "", ""])
+    headers = ["Word", "What", "0.2.0", "With a snapshot", "Without", "Target"]
+    print_table("The first search", headers, rows)
 
 
 def _three_searches(playwright: Playwright, url: str, folder: Path, log: Path) -> dict:
@@ -174,7 +166,7 @@ def _three_searches(playwright: Playwright, url: str, folder: Path, log: Path) -
         page.goto(url, wait_until="commit")
         page.wait_for_function("document.querySelector('mark')", timeout=600_000)
         seconds = time.perf_counter() - started
-        page.wait_for_timeout(2000)  # The visitor reads.
+        page.wait_for_timeout(1000)  # The visitor reads.
         page.close()
         return seconds
 
@@ -182,12 +174,13 @@ def _three_searches(playwright: Playwright, url: str, folder: Path, log: Path) -
     with tempfile.TemporaryDirectory() as profile:
         launch = partial(playwright.chromium.launch_persistent_context, profile, **CHROMIUM)
         with launch() as context:
-            figures = {"cold_s": search(context.new_page())}
+            figures = {"New profile": search(context.new_page())}
             sent = re.findall(r'"GET /([^? ]+)\S* HTTP/1.1" 200', log.read_text("utf-8")[logged:])
-            figures["cold_bytes"] = sum((folder / path).stat().st_size for path in sent)
-            figures["new_tab_s"] = search(context.new_page())
+            files = (folder / path for path in sent)
+            megabytes = sum(path.stat().st_size for path in files if path.is_file()) / 1e6
+            figures["New tab"] = search(context.new_page())
         with launch() as context:
-            return figures | {"later_visit_s": search(context.new_page())}
+            return figures | {"Later visit": search(context.new_page()), "MB fetched": megabytes}
 
 
 def _next_query(browser: Browser, site: str) -> float:
@@ -205,8 +198,8 @@ def _next_query(browser: Browser, site: str) -> float:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) not in (3, 4):
+    if len(sys.argv) != 4:
         sys.exit(__doc__)
-    database, runtime, *run_files = map(Path, sys.argv[1:])
+    database, runtime, run_files = map(Path, sys.argv[1:])
     with tempfile.TemporaryDirectory() as folder:
-        print(json.dumps(measure(database, runtime, Path(folder), *run_files), indent=2))
+        measure(database, runtime, Path(folder), run_files)

@@ -31,6 +31,9 @@ def compare(base: str | None, head: str | None, group: str | None = None) -> str
     return with_query(f"{OVERVIEW}/compare", base=base, head=head, group=group)
 
 
+COMPARE_CHOICES = f"{OVERVIEW}/compare/choices"  # Only the form at the top of the compare page.
+
+
 def job(run_name: str) -> str:
     """The check of the whole job that a run belongs to."""
     return with_query(compare(None, None), head=run_name, scope="job")

@@ -38,7 +38,7 @@ class HistoryBranch:
         self._numbers: dict[str, int] = {}  # Counts the files as they come, deleted ones too.
         self._last_number = 0
         self._unreadable: dict[str, str] = {}  # The cause, by file.
-        self.index_refusal: str | None = None  # Why the remote took a file and not the index.
+        self.index_refusal: str | None = None  # Set if the remote took a job but not the index.
         folder.mkdir()
 
     @property
@@ -66,7 +66,7 @@ class HistoryBranch:
         self._take(self._git.files(tips[BRANCH]) if BRANCH in tips else {})
 
     def refuse_unreadable(self) -> None:
-        """Without one of its files, the history could pass a broken change as a first run."""
+        """If an unreadable file were skipped, a broken change could pass as a first run."""
         if self._unreadable:
             raise unreadable_history(self._unreadable)
 

@@ -50,8 +50,8 @@ class JobRequest:
 
 @dataclass(frozen=True)
 class JobProblem:
-    what: str  # Our own sentence.
-    cause: str = ""  # May hold anybody's text.
+    what: str  # A sentence that this package wrote, and so is safe as Markdown.
+    cause: str = ""  # May hold users' text, and so is shown as code.
     fails: bool = False
 
     def markdown(self) -> str:
@@ -97,14 +97,18 @@ class _Loop:
     def __init__(self, request: JobRequest, checkout: Checkout, host: Host, folder: Path) -> None:
         self.request, self.checkout, self.host, self.folder = request, checkout, host, folder
         self.revision = revisions.tested(request.revision, host.revision, checkout)
-        self.git = Scratch(folder / "git", checkout, host.remote_url, host.git_settings)
+        self.git = self._repository("git")
         self.history = HistoryBranch(self.git, folder / "history")
         self.job, self.results = folder / "job.db", folder / "results.db"
         self.problems: list[JobProblem] = []
         self.may_write = request.save and host.may_write
         self.main_branch: str | None = None
-        self.own_name = self.job.name  # In the history, once it is there.
+        self.own_name = self.job.name  # Becomes the file's name on the branch once it is saved.
         self.merged: set[str] = set()
+
+    def _repository(self, name: str) -> Scratch:
+        host = self.host
+        return Scratch(self.folder / name, self.checkout, host.remote_url, host.git_settings)
 
     @property
     def main_branches(self) -> Sequence[str]:
@@ -167,7 +171,7 @@ class _Loop:
             raise EvalsError(f"No run was found in {paths}. Check where the evals write theirs.")
 
     def _find_themes(self) -> None:
-        """Saved with the job, a theme keeps its name, and no later job reads its reasons again."""
+        """Themes are saved with the job, so they keep their names and later jobs can reuse them."""
         try:
             self._merge_for_gate()
             themes.find_themes(self.results, os.environ.get(themes.MODEL_VARIABLE))
@@ -222,7 +226,8 @@ class _Loop:
             if not self.may_write:
                 return None
             message = f"Publish the runs up to {self.revision.commit}"
-            site.push_site(self.git, self.folder / "site", self._write_site, message)
+            git = self._repository("site-git")
+            site.push_site(git, self.folder / "site", self._write_site, message)
             served = self.host.serve_site(site.BRANCH, request.site_url)
         except _FAULTS as error:
             what = "The site was not published, so this comment has no links."
@@ -235,6 +240,7 @@ class _Loop:
     def _write_site(self, folder: Path) -> None:
         from ..publish import site
         from ..publish.choosing import Choice
+        from ..publish.site_database import create_without_search
 
         self.history.refresh()
         names = self._window().files_for_site(self.request.last)
@@ -247,9 +253,10 @@ class _Loop:
         )
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             source = Path(scratch, self.results.name)
+            create_without_search(source)
             self._merge(names, source)
             _add_reviews(source)
-            site.publish(site.SiteOptions(source, folder, choice))
+            site.publish(site.SiteOptions(source, folder, choice, keep_case_ids=True))
 
 
 def _add_reviews(target: Path) -> list[JobProblem]:

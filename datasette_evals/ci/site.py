@@ -16,7 +16,7 @@ def push_site(git: Scratch, folder: Path, write: Callable[[Path], None], message
     """`write` reads the history as it is by then, and publishes it over the old site.
 
     The site is replaced only if nobody else has replaced it since. So the last site to be pushed
-    holds the runs of every job.
+    holds the runs of every job. `git` must hold nothing else, as a thin push reads what it has.
     """
     for is_last in attempts():
         old = git.fetch_branch(BRANCH) if git.tips(BRANCH) else ""
@@ -31,7 +31,8 @@ def push_site(git: Scratch, folder: Path, write: Callable[[Path], None], message
         git.run("--work-tree", folder, "add", "--all", "--force")
         commit = git.commit(git.text("write-tree"), None, message)
         try:
-            git.push({BRANCH: commit}, f"--force-with-lease=refs/heads/{BRANCH}:{old}")
+            # The commit has no parent. Git then skips the old commit's files only in a thin push.
+            git.push({BRANCH: commit}, "--thin", f"--force-with-lease=refs/heads/{BRANCH}:{old}")
             return
         except GitFailed:
             if is_last or git.tips(BRANCH).get(BRANCH, "") == old:  # No other job was in the way.

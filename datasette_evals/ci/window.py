@@ -1,6 +1,6 @@
 """Chooses, from the index alone, the files of the history that judging a job needs.
 
-The gate makes its own choice among the runs that it is given, so too many do no harm.
+The check makes its own choice among the runs that it gets, so fetching too many does no harm.
 """
 
 from collections import Counter, defaultdict
@@ -12,9 +12,10 @@ from ..analysis.jobs import Job
 from .job import SavedJob
 
 _EARLIER_JOBS = HISTORY_JOBS + 1  # The gate looks one job further for a series that comes back.
-_MOST_JOBS = HISTORY_JOBS * 10  # Where the gate stops, however many were outages.
+_MOST_JOBS = HISTORY_JOBS * 10  # The check looks no further, however many jobs were outages.
 
-_Name = tuple[str, ...]  # Nothing for a whole suite, a variant, or a variant and its parameters.
+# Names a series within a suite: () is the whole suite, then (variant,) and (variant, parameters).
+_Name = tuple[str, ...]
 
 
 class _IndexedJob(Job):
@@ -25,7 +26,7 @@ class _IndexedJob(Job):
         self.parts = parts
         self.branch = parts[0].branch
         self.base_commit = next((p.base_commit for p in reversed(parts) if p.base_commit), None)
-        # By suite and name: whether any attempt was no outage.
+        # For each suite and series: whether any attempt gave verdicts, and not mostly errors.
         self.series: dict[str, dict[_Name, bool]] = defaultdict(dict)
         for suite, variant, params, is_outage in (one for part in parts for one in part.series):
             for name in (), (variant,), (variant, params):

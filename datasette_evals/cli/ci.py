@@ -89,7 +89,7 @@ def ci(paths: tuple[str, ...], no_save: bool, no_themes: bool, **given: Any) -> 
 
 
 def _imported(path: Path, report: Report, options: ImportOptions) -> None:
-    # Standard output is the comment's alone.
+    # Only the comment goes to standard output.
     with database.reading(path) as conn, redirect_stdout(sys.stderr):
         print_summary(conn, report, options, None)
 

@@ -19,7 +19,8 @@ class Choice:
     last: int | None = None  # Jobs of each suite.
     with_baselines: bool = False
     with_notes: bool = False  # Reviewers' names, notes and tags.
-    source_is_cut: bool = False  # It holds the history of the chosen jobs, and of no others.
+    # True in CI, where the source holds only the chosen jobs and the history that they need.
+    source_is_cut: bool = False
 
     def allows(self, suite: str) -> bool:
         return not self.suites or suite in self.suites
@@ -60,7 +61,7 @@ def _shown(history: History, choice: Choice) -> Iterator[tuple[Job, str]]:
 
 
 def unjudged_runs(whole: History, copy: History, chosen: Chosen, choice: Choice) -> list[Run]:
-    """The site's runs that lack history for their verdict, each in one of its jobs."""
+    """The site's runs that lack history for their verdict. A run counts once for each job."""
     jobs_in_copy = {(run.key, run.job_key): job for job in copy.jobs for run in job.runs}
     unjudged = []
     for job in whole.jobs:
@@ -72,7 +73,7 @@ def unjudged_runs(whole: History, copy: History, chosen: Chosen, choice: Choice)
             needed.update(run.id for run in job.runs)
             if needed <= chosen.run_ids and (is_shown or not choice.source_is_cut):
                 continue
-            # Less history often gives the same verdict, which is worth finding out for these.
+            # Less history often gives the same verdict. For a job that was asked for, check that.
             copied = jobs_in_copy.get((kept[0].key, kept[0].job_key)) if is_shown else None
             if not copied or _verdict(whole, job, suite) != _verdict(copy, copied, suite):
                 unjudged += kept

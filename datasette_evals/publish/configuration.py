@@ -60,7 +60,8 @@ def _read(path: Path) -> dict[str, Any]:
         parsed = parse_metadata(_text(path))
     except BadMetadataError:
         raise WrongUsage(f"{path} is neither JSON nor YAML. Check its syntax.") from None
-    # As JSON, which is how it reaches the browser. YAML also has dates, and shares its aliases.
+    # The browser gets it as JSON. Going through JSON here turns YAML's dates into text, and gives
+    # each of its aliases a copy of its own.
     return _mapping(json.loads(json.dumps(parsed, default=str)), "the top level")
 
 

@@ -1,4 +1,7 @@
-"""Copies the runs that become public into a new database, which holds nothing else."""
+"""Copies the runs that become public into a new database, which holds nothing else.
+
+It has no search index: `site_database` adds that.
+"""
 
 import json
 import sqlite3
@@ -13,10 +16,11 @@ from ..errors import WrongUsage
 from ..sqlfiles import statements
 from ..store import database, merge, moving_reviews
 from ..text import counted
+from . import site_database
 from .choosing import Choice, Chosen, choose, unjudged_runs
 from .left_out import LeftOut
 
-# A tab holds all that its queries have read. Chromium was measured to hold twice this much.
+# A browser tab keeps every part that its queries have read. Chromium coped with twice this much.
 MOST_BYTES = 1_000_000_000
 
 _SQL = statements(__file__, "publish.sql")
@@ -25,7 +29,7 @@ _SQL = statements(__file__, "publish.sql")
 @dataclass(frozen=True)
 class PublicRuns:
     runs: list[Run]  # Newest first.
-    runs_for_history: int  # Those of them that were not asked for.
+    runs_for_history: int  # How many are there only because other runs' verdicts need them.
     runs_left_out: int
     left_out: LeftOut
     known_keys: set[str]  # Of every run, also if it was left out or pruned.
@@ -39,8 +43,10 @@ def copy_public_runs(source: Path, target: Path, choice: Choice) -> PublicRuns:
             history, every = History(whole), list(runs_where(whole, "true"))
             chosen = choose(history, choice)
             kept = [run for run in every if run.id in chosen.run_ids]
-            if len(kept) == len(every):  # Spares a long copy, though it might be somewhat smaller.
-                _refuse_too_large(whole.execute(_SQL["used_bytes"]).fetchone()[0], kept, slack=1.5)
+            # A database that is far too large is refused before it is copied, which takes long.
+            if len(kept) == len(every):
+                refuse_too_large(whole.execute(_SQL["used_bytes"]).fetchone()[0], kept, slack=1.5)
+            site_database.create_without_search(target)
             # Rows keep their ids, so that a link to one never leads to another's data.
             merge.copy_runs(source, target, chosen.run_ids, id_offset=0)
             if _are_unchanged(source, kept):
@@ -56,7 +62,6 @@ def _finished(
             ids = [run.id for run in kept]
             reviews = moving_reviews.publish(whole.conn, copy, ids, choice.with_notes)
         database.redact_in_place(copy)
-    _refuse_too_large(target.stat().st_size, kept)
     with database.reading(target) as copy:
         left_out = _left_out(whole, History(copy), chosen, choice)
         own_tables = sorted(_names(whole.conn, "tables") - _names(copy, "tables"))
@@ -98,7 +103,7 @@ def _names(conn: sqlite3.Connection, statement: str) -> set[str]:
     return {name for (name,) in conn.execute(_SQL[statement])}
 
 
-def _refuse_too_large(size: int, runs: list[Run], slack: float = 1) -> None:
+def refuse_too_large(size: int, runs: list[Run], slack: float = 1) -> None:
     if runs and size > MOST_BYTES * slack:
         longest = max(Counter(run.suite for run in runs).values())
         fitting = max(1, int(longest * 0.9 * MOST_BYTES / size))

@@ -31,7 +31,7 @@ class LeftOut:
     """What a site knows about what it lacks. It names nothing that was left out."""
 
     any_runs: bool
-    older_runs: bool  # Of a suite that the site holds.
+    older_runs: bool  # Whether a suite that the site holds had runs left out.
     unjudged: list[str]  # The names of the runs that lack history for their verdict.
 
     def asked_by(self, conn: sqlite3.Connection, url: str) -> str | None:
@@ -77,7 +77,7 @@ def missing_thing(url: str) -> str:
 
 
 def _compares(path: str, parameters: dict[str, str]) -> bool:
-    """The compare page gives a verdict. A query that is told its base needs no history."""
+    """Whether the page needs history: to give a verdict, or to find a base that is not named."""
     canned = canned_queries().get(path.rpartition("/")[2].partition(".")[0])
     takes_baseline = canned and "base" in canned.parameters and "base" not in parameters
     return bool(takes_baseline) or path.endswith(links.compare(None, None))

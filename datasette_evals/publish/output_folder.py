@@ -3,12 +3,13 @@
 import ctypes
 import os
 import shutil
-import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from ..errors import WrongUsage
 from ..store.keys import short_key
@@ -27,10 +28,10 @@ class Draft:
 @contextmanager
 def replacing(output: Path) -> Iterator[Draft]:
     """What the block writes to `Draft.site` becomes `output`, unless the block fails."""
-    # Beside the site, since a rename cannot cross file systems.
+    # The draft lies beside the site, because a rename cannot cross file systems.
     work = output.with_name(f".{output.name}.publishing")
     with _locked(work):
-        _clean_up(work, output)  # After a publish that was killed.
+        _clean_up(work, output)  # An earlier publish may have been killed.
         try:
             _refuse_foreign(output)
             draft = Draft(work / "site", work / "scratch")
@@ -88,22 +89,17 @@ def _carry_over(path: Path, target: Path) -> None:
 
 @contextmanager
 def _locked(work: Path) -> Iterator[None]:
-    """SQLite's lock works on every system, and ends with its process."""
     work.mkdir(parents=True, exist_ok=True)
-    lock = sqlite3.connect(work / "lock", timeout=0, isolation_level=None)
     try:
-        lock.execute("begin exclusive")
-    except sqlite3.OperationalError as error:
-        lock.close()
-        if "locked" not in str(error):
-            raise
+        held = FileLock(work / "lock").acquire(timeout=0)
+    except Timeout:
         raise WrongUsage("Another publish is writing this folder. Wait until it ends.") from None
     try:
-        with closing(lock):
+        with held:
             yield
     finally:
         with suppress(OSError):  # Another publish has just begun.
-            (work / "lock").unlink()
+            (work / "lock").unlink(missing_ok=True)
             work.rmdir()
 
 

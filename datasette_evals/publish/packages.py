@@ -18,6 +18,7 @@ _STARTUP = Path(__file__).parent / "browser" / "sitecustomize.py"
 # Serving on a port, installing plugins, importing and publishing do not happen in the browser.
 _NOT_NEEDED = {
     "defusedxml",
+    "filelock",
     "hupper",
     "msgspec",
     "openpyxl",

@@ -1,7 +1,8 @@
 """Decides which paths get a folder, and which pages are drawn in advance."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from datasette.utils import tilde_encode
@@ -9,6 +10,7 @@ from datasette.utils import tilde_encode
 from .. import links
 from ..analysis.gate import Check
 from ..analysis.history import History
+from ..analysis.runs import Run
 from ..analysis.selection import of_runs
 from ..queries import canned_queries
 from ..reports.comment import linked_paths
@@ -17,7 +19,7 @@ from . import addresses
 from .left_out import LeftOut
 
 DRAWN_RUNS = 500  # The newest runs whose page and comparison are ready-made.
-COMMENTED_RUNS = 10  # The newest runs for which all that a comment links to is, too.
+COMMENTED_RUNS = 10  # The newest runs for which every link of a comment is ready-made.
 
 # What the front page and the tabs lead to. The index.html of these stays blank: most links to them
 # have a query string, and a browser without JavaScript would show the answer to another question.
@@ -30,6 +32,8 @@ QUESTIONS = (
     *map(links.query, ("regressions", "failures", "flaky_cases", "pass_rate_trend")),
 )
 
+# A case's history and the forms of canned queries show later runs too, so those are always drawn.
+_ABOUT_ONE_JOB = (links.run(""), links.compare(None, None), links.result("", "", None, 1))
 _SQL = statements(__file__, "publish.sql")
 _PAGES = (
     links.OVERVIEW,
@@ -71,23 +75,50 @@ def known_paths(
     )
 
 
-def ready_made(conn: sqlite3.Connection, name: str, left_out: LeftOut) -> list[str]:
-    history = History(conn)
+@dataclass(frozen=True)
+class PlannedPage:
+    url: str
+    inputs: str | None = None  # A digest of all that it shows. None if it is drawn every time.
+
+    @property
+    def key(self) -> str:
+        return f"{self.url} {self.inputs}"
+
+
+@dataclass(frozen=True)
+class PagePlan:
+    pages: list[PlannedPage]
+    comment_links: dict[str, list[str]]  # By a run's name and inputs, for the next publish.
+
+
+def ready_made(
+    history: History,
+    name: str,
+    left_out: LeftOut,
+    inputs_of: Callable[[Run], str | None],
+    known_links: Mapping[str, list[str]],
+) -> PagePlan:
+    """`known_links` are the `comment_links` of the previous publish."""
     # A suite that gives the same results twice is one run in two jobs, each with its comment.
     memberships = [one for job in history.jobs for one in job.memberships]
     memberships.sort(key=lambda one: one.place, reverse=True)
     runs = [one.run for one in memberships[:DRAWN_RUNS]]
     newest = history.newest_job()
     commented = {*runs[:COMMENTED_RUNS], *(newest.runs if newest else ())}
-    paths = ["", links.OVERVIEW, *(p for p in QUESTIONS if not left_out.asked_by(conn, p))]
+    questions = (path for path in QUESTIONS if not left_out.asked_by(history.conn, path))
+    pages: dict[str, str | None] = dict.fromkeys(["", links.OVERVIEW, *questions])
+    comment_links: dict[str, list[str]] = {}
     for run in runs:
-        paths.append(links.run(run.key))
-        if run.name in left_out.unjudged:
-            continue
-        (judged,) = Check(of_runs(history, [run])).selected
-        pair = judged.comparison
-        if pair.base:
-            paths.append(links.compare(pair.base.name, run.name))
-        if run in commented:
-            paths += [*linked_paths(judged), links.job(history.job_of(run).runs[0].name)]
-    return ["/", *(database_path(name) + path for path in dict.fromkeys(paths))]
+        paths, inputs = [links.run(run.key)], inputs_of(run)
+        if run.name not in left_out.unjudged:
+            (judged,) = Check(of_runs(history, [run])).selected
+            if base := judged.comparison.base:
+                paths.append(links.compare(base.name, run.name))
+            if run in commented:
+                linked = known_links.get(key := f"{run.name} {inputs}") or linked_paths(judged)
+                comment_links |= {key: linked} if inputs else {}
+                paths += [*linked, links.job(history.job_of(run).runs[0].name)]
+        for path in paths:
+            pages.setdefault(path, inputs if path.startswith(_ABOUT_ONE_JOB) else None)
+    planned = (PlannedPage(database_path(name) + path, inputs) for path, inputs in pages.items())
+    return PagePlan([PlannedPage("/"), *planned], comment_links)

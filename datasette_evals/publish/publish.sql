@@ -25,3 +25,9 @@ select count(*) from {};
 -- name: used_bytes
 select (page_count - freelist_count) * page_size
 from pragma_page_count, pragma_freelist_count, pragma_page_size;
+
+-- name: root_pages
+select rootpage from sqlite_master where rootpage order by tbl_name, name;
+
+-- name: page_size
+pragma page_size;

@@ -1,10 +1,9 @@
 """Draws the ready-made pages, on every core if there are many."""
 
 import asyncio
-import math
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,9 @@ from .viewer import Viewer
 
 PAGES_A_PROCESS = 60  # Fewer are drawn in the time that it takes to start one.
 _MOST_PROCESSES = 8
+_PAGES_A_TASK = 6
+
+_Task = Sequence[tuple[str, str | None]]  # URLs, each with its earlier file if that is still right.
 
 
 @dataclass(frozen=True)
@@ -27,55 +29,76 @@ class ReadyMade:
     folder: str
     query: str
     file: str
+    is_reused: bool
 
 
 def draw(
-    urls: Sequence[str], description: dict[str, Any], folder: Path, files: SiteFiles
+    urls: Mapping[str, str | None], description: dict[str, Any], folder: Path, files: SiteFiles
 ) -> list[ReadyMade]:
-    """In the order of `urls`. `description` and `folder` are as `Viewer` takes them.
+    """Gives the pages in the order of `urls`, which holds the previous site's file for each page
+    that has not changed. `description` and `folder` are as `Viewer` takes them.
 
     Call it inside `only_shipped_plugins`.
     """
-    count = min(os.cpu_count() or 1, _MOST_PROCESSES, len(urls) // PAGES_A_PROCESS)
-    if count < 2:
-        return _draw_share(urls, description, folder, files)
-    # In stretches, not in turns: every other page is a comparison, which takes the longest.
-    size = math.ceil(len(urls) / count)
-    own, *others = (urls[start : start + size] for start in range(0, len(urls), size))
-    with processes.workers(count, "Nothing was published; try fewer runs, with --last.") as pool:
-        shares = [
-            pool.submit(_draw_in_worker, share, description, folder, files) for share in others
-        ]
-        pages = _draw_share(own, description, folder, files)
-        return pages + [page for share in shares for page in share.result()]
+    pages = list(urls.items())
+    tasks = [pages[at : at + _PAGES_A_TASK] for at in range(0, len(pages), _PAGES_A_TASK)]
+    to_draw = list(urls.values()).count(None)
+    count = min(os.cpu_count() or 1, _MOST_PROCESSES, to_draw // PAGES_A_PROCESS)
+    with closing(_Drawer(description, folder, files)) as drawer:
+        if count < 2:
+            return drawer.draw(pages)
+        advice = "Nothing was published; try fewer runs, with --last."
+        with processes.workers(count - 1, advice) as pool:
+            # The workers start at the end of the list, and this process works towards them.
+            arguments = (description, folder, files)
+            futures = [pool.submit(_draw_in_worker, task, *arguments) for task in reversed(tasks)]
+            return [
+                page
+                for task, future in zip(tasks, reversed(futures), strict=True)
+                for page in (drawer.draw(task) if future.cancel() else future.result())
+            ]
 
 
-def _draw_share(
-    urls: Sequence[str], description: dict[str, Any], folder: Path, files: SiteFiles
-) -> list[ReadyMade]:
-    known_paths = frozenset(description["known_paths"])
+class _Drawer:
+    def __init__(self, description: dict[str, Any], folder: Path, files: SiteFiles) -> None:
+        self._viewer, self._files = Viewer(description, folder), files
+        self._known_paths = frozenset(description["known_paths"])
 
-    async def draw_page(viewer: Viewer, url: str) -> ReadyMade:
-        answer = await viewer.navigate(address := addresses.to_address(url, known_paths))
-        if answer.status != 200:
-            raise EvalsError(
-                f"{url} could not be drawn (status {answer.status}), so nothing was published. "
-                "To see why, serve the database with the same metadata and templates, and "
-                "open that page."
-            )
+    def close(self) -> None:
+        self._viewer.close()
+
+    def draw(self, task: _Task) -> list[ReadyMade]:
+        async def draw_all() -> list[ReadyMade]:
+            return [await self._draw_page(url, earlier_file) for url, earlier_file in task]
+
+        return asyncio.run(draw_all())
+
+    async def _draw_page(self, url: str, earlier_file: str | None) -> ReadyMade:
+        address = addresses.to_address(url, self._known_paths)
+        if earlier := earlier_file and self._files.previous(earlier_file):
+            page = (await self._viewer.with_new_choices(earlier.decode(), address)).encode()
+        else:
+            reply = await self._viewer.navigate(address)
+            if reply.status != 200:
+                raise EvalsError(
+                    f"{url} could not be drawn (status {reply.status}), so nothing was published. "
+                    "To see why, serve the database with the same metadata and templates, and "
+                    "open that page."
+                )
+            page = reply.body
         folder, _, query = address.partition("?")
-        return ReadyMade(folder, query, files.pack(answer.body))
-
-    async def draw_all() -> list[ReadyMade]:
-        with closing(Viewer(description, folder)) as viewer:
-            return [await draw_page(viewer, url) for url in urls]
-
-    return asyncio.run(draw_all())
+        return ReadyMade(folder, query, self._files.pack(page), bool(earlier))
 
 
-def _draw_in_worker(*arguments: Any) -> list[ReadyMade]:
-    with only_shipped_plugins():  # A new process has loaded every plugin again.
-        return _draw_share(*arguments)
+_in_worker = ExitStack()  # Never closed: it lasts as long as its process.
+_workers_drawer: list[_Drawer] = []
+
+
+def _draw_in_worker(task: _Task, *arguments: Any) -> list[ReadyMade]:
+    if not _workers_drawer:
+        _in_worker.enter_context(only_shipped_plugins())  # A new process has loaded every plugin.
+        _workers_drawer.append(_Drawer(*arguments))
+    return _workers_drawer[0].draw(task)
 
 
 @contextmanager

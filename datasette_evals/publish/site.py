@@ -1,6 +1,8 @@
 """Publishes a database as a static site."""
 
 import json
+import sqlite3
+import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
@@ -10,18 +12,29 @@ from typing import Any
 import datasette
 
 from .. import links
+from ..analysis.history import History
 from ..errors import WrongUsage
 from ..sqlfiles import identifier, statements
 from ..store import database
-from . import addresses, configuration, markup, output_folder, packages, plan, ready_made, runtime
+from . import (
+    addresses,
+    configuration,
+    engine,
+    markup,
+    output_folder,
+    packages,
+    plan,
+    ready_made,
+    runtime,
+)
 from .choosing import Choice
-from .contents import PublicRuns, copy_public_runs
-from .files import PART_BYTES, SiteFiles
+from .contents import PublicRuns, copy_public_runs, refuse_too_large
+from .files import SiteFiles, address_of
 from .left_out import LeftOut
+from .page_inputs import PageInputs
+from .site_database import SiteDatabase
 
 _SQL = statements(__file__, "publish.sql")
-
-ReadyFiles = dict[str, dict[str, str]]  # By folder, then by query string.
 
 
 @dataclass(frozen=True)
@@ -33,13 +46,16 @@ class SiteOptions:
     template_dir: Path | None = None
     title: str | None = None
     runtime: Path | None = None
+    # For a source that is merged anew each time, where a case's id is from its oldest run's file.
+    keep_case_ids: bool = False
 
 
 @dataclass(frozen=True)
 class Published:
     contents: PublicRuns
     templates: list[str]
-    ready_made: int
+    ready_made: list[ready_made.ReadyMade]
+    has_snapshot: bool
 
 
 def publish(options: SiteOptions) -> Published:
@@ -49,19 +65,54 @@ def publish(options: SiteOptions) -> Published:
     metadata = configuration.public_metadata(options.metadata, name, options.title)
     templates = configuration.templates(options.template_dir)
     runtime_files = runtime.checked_files(options.runtime) if options.runtime else None
-    with output_folder.replacing(output) as draft, ready_made.only_shipped_plugins():
-        copy = draft.scratch / f"{name}.db"
-        contents = copy_public_runs(options.source, copy, options.choice)
-        description = _describe(copy, metadata, templates)
-        description["left_out"] = asdict(contents.left_out)
-        files = SiteFiles(draft.site)
-        runtime_url = files.write_runtime(runtime_files) if runtime_files else runtime.CDN_URL
-        pages = _write_site(files, copy, description, runtime_url)
+    description: dict[str, Any] = {"name": name, "metadata": metadata, "templates": templates}
+    zipped = packages.zipped()  # Holds all the code that decides what a site's files are.
+    version = f"{address_of(zipped)} {sys.version_info[:2]} {sqlite3.sqlite_version}"
+    with (
+        output_folder.replacing(output) as draft,
+        ready_made.only_shipped_plugins(),
+        # SQLite and compression release the interpreter's lock, so they go on while Python works.
+        ThreadPoolExecutor(3) as pool,
+    ):
+        files = SiteFiles(draft.site, output)
+        before = files.previous_record(version)
+        served = SiteDatabase(draft.scratch / f"{name}.db", files, before.get("database", {}))
+        restoring = pool.submit(served.restore)
+        engine_files = pool.submit(
+            engine.write, files, zipped, runtime_files, before.get("engine", {}), draft.scratch
+        )
+
+        public = draft.scratch / "public.sqlite"
+        contents = copy_public_runs(options.source, public, options.choice)
+        restoring.result()
+        if options.keep_case_ids:
+            served.lend_case_ids(public)
+        served.make_equal_to(public)
+        indexing = pool.submit(served.update_search)
+        page_plan = _plan_pages(public, description, contents.left_out, served, before)
+        indexing.result()
+        description["inspected"] = _inspected(served.path, contents)
+
+        parts = pool.submit(served.write_parts)
+        earlier_files = before.get("pages", {})
+        urls = {page.url: earlier_files.get(page.key) for page in page_plan.pages}
+        pages = ready_made.draw(urls, description, draft.scratch, files)
+
+        build = {"database": parts.result()["layout"], "description": description}
+        _write_pages(files, description, pages, build | engine_files.result())
         _write_left_out(files, description, contents.known_keys, output)
         # A page of the user's own stays.
         if contents.left_out.any_runs and "404.html" not in output_folder.added_files(output):
             files.write("404.html", markup.render("not_found.html", "").encode())
-    return Published(contents, list(templates), pages)
+        drawn = zip(page_plan.pages, pages, strict=True)
+        record = {
+            "database": parts.result(),
+            "engine": engine_files.result(),
+            "pages": {planned.key: page.file for planned, page in drawn if planned.inputs},
+            "comment_links": page_plan.comment_links,
+        }
+        files.write_record(version, record)
+    return Published(contents, list(templates), pages, bool(engine_files.result()["snapshot"]))
 
 
 def _refuse_datasette_1() -> None:
@@ -92,56 +143,49 @@ def _check_places(options: SiteOptions, output: Path) -> None:
         )
 
 
-def _describe(copy: Path, metadata: dict[str, Any], templates: dict[str, str]) -> dict[str, Any]:
-    """All that `Viewer` needs besides the database. The counts spare a browser from scanning it."""
-    with database.reading(copy) as conn:
-        known_paths = plan.known_paths(conn, copy.stem, metadata, templates)
+def _plan_pages(
+    public: Path,
+    description: dict[str, Any],
+    left_out: LeftOut,
+    served: SiteDatabase,
+    before: dict[str, Any],
+) -> plan.PagePlan:
+    """Also adds the site's paths to `description`, which tells `Viewer` about the site."""
+    name, metadata, templates = (description[key] for key in ("name", "metadata", "templates"))
+    with database.reading(public) as conn:
+        history = History(conn)
+        description["known_paths"] = plan.known_paths(conn, name, metadata, templates)
+        description["left_out"] = asdict(left_out)
+        inputs = PageInputs(history, served.run_versions, json.dumps([name, metadata, templates]))
+        # A template that replaces one of the plugin's own may show anything.
+        is_custom = any(template.startswith("evals/") for template in templates)
+        inputs_of = (lambda run: None) if is_custom else inputs.of_run
+        return plan.ready_made(history, name, left_out, inputs_of, before.get("comment_links", {}))
+
+
+def _inspected(served: Path, contents: PublicRuns) -> dict[str, Any]:
+    """What `datasette inspect` gives. The counts spare a browser from scanning the tables."""
+    refuse_too_large(size := served.stat().st_size, contents.runs)
+    with database.reading(served) as conn:
         tables = {
             table: {"count": conn.execute(_SQL["count"].format(identifier(table))).fetchone()[0]}
             for (table,) in conn.execute(_SQL["stored_tables"]).fetchall()
         }
-    return {
-        "name": copy.stem,
-        "metadata": metadata,
-        "templates": templates,
-        "known_paths": known_paths,
-        "inspected": {"hash": None, "size": copy.stat().st_size, "tables": tables},
-    }
+    return {"hash": None, "size": size, "tables": tables}
 
 
-def _write_site(files: SiteFiles, copy: Path, description: dict[str, Any], runtime_url: str) -> int:
-    # Compression releases the interpreter's lock, so it goes on while the pages are drawn.
-    with ThreadPoolExecutor(2) as pool:
-        packed_packages = pool.submit(lambda: files.pack(packages.zipped()))
-        packed_parts = files.pack_in_parts(copy, pool)
-        with database.reading(copy) as conn:
-            urls = plan.ready_made(conn, copy.stem, LeftOut(**description["left_out"]))
-        pages = ready_made.draw(urls, description, copy.parent, files)
-    ready: ReadyFiles = defaultdict(dict)
-    for page in pages:
-        ready[page.folder][page.query] = page.file
-    parts = [part.result() for part in packed_parts]
-    engine = {
-        "runtime": {"url": runtime_url, "integrity": runtime.INTEGRITY},
-        "packages": packed_packages.result(),
-        "database": {
-            "name": copy.name,
-            "size": copy.stat().st_size,
-            "partSize": PART_BYTES,
-            "parts": parts,
-        },
-        "description": description,
-    }
-    build = files.pack(json.dumps(engine).encode())
-    files.write_manifest({"build": build, "ready": ready})
-    files.write_assets()
-    _write_index_pages(files, description, ready, build)
-    return len(pages)
-
-
-def _write_index_pages(
-    files: SiteFiles, description: dict[str, Any], ready: ReadyFiles, build: str
+def _write_pages(
+    files: SiteFiles,
+    description: dict[str, Any],
+    drawn: list[ready_made.ReadyMade],
+    build: dict[str, Any],
 ) -> None:
+    ready: defaultdict[str, dict[str, str]] = defaultdict(dict)  # By folder, then by query string.
+    for one in drawn:
+        ready[one.folder][one.query] = one.file
+    packed_build = files.pack(json.dumps(build).encode())
+    files.write_manifest({"build": packed_build, "worker": files.write_worker(), "ready": ready})
+    files.write_assets()
     title = description["metadata"].get("title") or description["name"]
     questions = {plan.database_path(description["name"]) + path for path in plan.QUESTIONS}
     for path in description["known_paths"]:
@@ -150,7 +194,7 @@ def _write_index_pages(
         file = pages.get("") or next(iter(pages.values()), None)
         page = files.unpack(file).decode() if file else ""
         if "" in pages and path not in questions:
-            files.write_index_page(folder, page, build)
+            files.write_index_page(folder, page, pages[""])
         else:
             files.write_index_page(folder, markup.blank_like(page, folder, title))
 

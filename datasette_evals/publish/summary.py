@@ -18,10 +18,12 @@ def _printable(line: str) -> str:
 
 def _lines(options: SiteOptions, published: Published) -> Iterator[str]:
     contents = published.contents
+    reused = sum(page.is_reused for page in published.ready_made)
     sizes = [path.stat().st_size for path in options.output.rglob("*") if path.is_file()]
     yield (
         f"Wrote {options.output}: {counted(len(sizes), 'file')}, {sum(sizes) / 1e6:,.1f} MB, "
-        f"{counted(published.ready_made, 'ready-made page')}."
+        f"{counted(len(published.ready_made), 'ready-made page')}"
+        f"{f' ({reused:,} kept from the last publish)' if reused else ''}."
     )
     yield "Anyone who can open the site can read:"
     by_suite = sorted(contents.runs, key=lambda run: (run.suite, run.sort_key))
@@ -57,3 +59,8 @@ def _lines(options: SiteOptions, published: Published) -> Iterator[str]:
         yield f"The site gives no verdict on {count} whose history is left out.{advice}"
     if not options.runtime:
         yield f"Visitors who search or query load Pyodide from {runtime.CDN_URL}"
+    elif not published.has_snapshot:
+        yield (
+            "Node.js is missing or could not run Pyodide, so the site has no snapshot of a started "
+            "Python. A visitor's first search takes a few seconds longer."
+        )

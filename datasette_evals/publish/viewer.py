@@ -14,6 +14,7 @@ from urllib.parse import quote, urlsplit
 
 from datasette.app import Datasette
 
+from .. import links
 from . import addresses, asgi_client, markup
 from .left_out import LeftOut, missing_thing
 
@@ -26,6 +27,7 @@ _SETTINGS = {
     "allow_download": False,
 }
 _FILE_NAME = re.compile(r'filename="([^"]+)"')
+_CHOICES = re.compile(r'<form id="choices".*?</form>', re.DOTALL)
 _SAVE = "_dl=1"
 
 
@@ -100,6 +102,16 @@ class Viewer:
             return replace(answer, media_type="text/html", body=page.encode())
         name = urlsplit(addresses.to_url(answer.address)).path.rpartition("/")[2]
         return replace(answer, save_as=answer.save_as or name)
+
+    async def with_new_choices(self, page: str, address: str) -> str:
+        """A page that was drawn earlier, with the runs that there are to compare now."""
+        if not _CHOICES.search(page):
+            return page
+        url = addresses.to_url(address)
+        of_form = url.replace(links.compare(None, None), links.COMPARE_CHOICES, 1)
+        drawn = (await asgi_client.get(self._app, of_form)).body.decode()
+        (form,) = _CHOICES.findall(await self._relinked(drawn, url, address))
+        return _CHOICES.sub(lambda _: form, page, count=1)
 
     async def _relinked(self, page: str, page_url: str, address: str) -> str:
         """Makes links relative, and embeds images, which a browser would ask the host for."""

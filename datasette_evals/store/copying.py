@@ -68,12 +68,17 @@ def copy_rows(
 @contextmanager
 def _indexed_at_once(conn: sqlite3.Connection, table: str, first_id: int) -> Iterator[None]:
     """Indexes the rows that the block adds in one statement: a third faster than the trigger."""
-    sources = [source for source in searched.SOURCES if source.table == table]
-    triggers = [_single(conn, "insert_trigger", source.name) for source in sources]
-    for source in sources:
+    # A scratch copy that nobody searches has no such triggers, and its index stays empty.
+    triggers = {
+        source: trigger
+        for source in searched.SOURCES
+        if source.table == table
+        for (trigger,) in conn.execute(_SQL["insert_trigger"].format(table=source.name))
+    }
+    for source in triggers:
         conn.execute(f"drop trigger main.{source.name}_fts_insert")
     yield
-    for source, trigger in zip(sources, triggers, strict=True):
+    for source, trigger in triggers.items():
         conn.execute(source.indexing(), [first_id])
         conn.execute(trigger)
 

@@ -5,6 +5,7 @@ import pytest
 from datasette_evals.ci import site as site_branch
 from datasette_evals.ci.git import Scratch
 from datasette_evals.ci.hosts import github
+from datasette_evals.publish import site as publishing
 from tests.ci.stand_in import SITE
 from tests.ci.team import BROKEN, PASSING
 from tests.publish.support import database_of, every_byte, ready_made, run_keys
@@ -126,8 +127,26 @@ def test_a_row_keeps_its_id_from_one_site_to_the_next(team):
 
     shared = before.keys() & after.keys()
     assert sum(table == "runs" for table, _ in shared) == 2 and shared != before.keys()
-    without_case = [{key: site[key] | {"case_id": 0} for key in shared} for site in (before, after)]
-    assert without_case[0] == without_case[1]
+    assert {key: before[key] for key in shared} == {key: after[key] for key in shared}
+
+
+def test_a_job_keeps_and_does_not_push_what_the_site_on_the_branch_has(team, monkeypatch):
+    def remote_bytes():
+        return sum(path.stat().st_size for path in team.remote.rglob("*.pack"))
+
+    team.git("config", "receive.unpackLimit", "1")
+    published, publish = [], publishing.publish
+    monkeypatch.setattr(publishing, "publish", lambda options: published.append(publish(options)))
+    for cases in (PASSING, BROKEN, PASSING):
+        team.on_main(cases)
+    team.change(BROKEN, "--publish", "--url", SITE)
+    first = remote_bytes()
+
+    team.change(PASSING, "--publish", "--url", SITE)
+
+    assert [any(page.is_reused for page in one.ready_made) for one in published] == [False, True]
+    assert remote_bytes() - first < 0.15 * first
+    assert len(run_keys(database_of(team.clone("gh-pages"), team.folder / "database"))) == 5
 
 
 def test_the_reviews_file_reaches_the_site_without_its_notes(team):

@@ -42,6 +42,7 @@ def keys(pictures_db):
 def routes(keys):
     paths = ["", "/run/{run}", "/compare", "/case?key={case}", "/result?run={run}&case={case}"]
     paths += ["/search?q=drawn", "/review?run={run}", "/judges", "/leaderboard"]
+    paths += ["/compare/choices?head={run}"]
     paths += ["/dataset?run={run}&for=inspect", "/attachment/{file}"]
     assert len(paths) == len(register_routes())
     return [EVALS + path.format(**keys) for path in paths]

@@ -6,10 +6,12 @@ import json
 import os
 import re
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 
+from datasette_evals.publish.database_parts import assemble
 from datasette_evals.publish.viewer import Viewer
 from tests.support import ROOT, column, run_datasette
 
@@ -75,7 +77,7 @@ def database_of(site, folder):
     database = build_of(site)["database"]
     folder.mkdir(exist_ok=True)
     path = folder / database["name"]
-    path.write_bytes(b"".join(unpacked(site, part) for part in database["parts"]))
+    assemble(database, partial(unpacked, site), path)
     return path
 
 

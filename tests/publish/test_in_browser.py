@@ -2,6 +2,7 @@
 
 import csv
 import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ import pytest
 from datasette_evals.publish import runtime
 from tests.publish import support
 from tests.publish.support import comment_links, pyodide_folder, run_keys
-from tests.support import deepeval_case, imported, write_deepeval_run
+from tests.support import ROOT, deepeval_case, imported, write_deepeval_run
 
 START_MS = 180_000  # Python starts slowly on a busy machine.
 CASES = "td.col-case"
@@ -293,9 +294,21 @@ def test_a_returning_visitor_sees_the_new_data(host, page, tmp_path):
     page.wait_for_selector("text=This run was left out")
 
 
-def test_a_new_tab_gives_the_same_answer_and_a_bad_part_gives_no_answer(host, page, console_errors):
-    site, url = host.folder / "parts", f"{host.team}/parts"
+@pytest.mark.parametrize("has_node", [True, False])
+def test_a_new_tab_gives_the_same_answer_and_a_bad_part_gives_no_answer(
+    host, page, console_errors, monkeypatch, has_node
+):
+    site, url = host.folder / f"parts-{has_node}", f"{host.team}/parts-{has_node}"
+    if not has_node:
+        monkeypatch.setenv("PATH", "")
     published(host.database, site, "--runtime", pyodide_folder())
+    assert bool(support.build_of(site)["snapshot"]) == has_node
+    everything = support.every_byte(site)
+    assert not [
+        path for path in (host.folder, ROOT, sys.prefix + "/") if str(path).encode() in everything
+    ]
+    warnings = []
+    page.context.on("console", lambda message: warnings.append(message.text))
     keep_to(page, url)
     search = f"{url}/results/-/evals/search/?q=pelican"
     page.goto(search)
@@ -308,8 +321,9 @@ def test_a_new_tab_gives_the_same_answer_and_a_bad_part_gives_no_answer(host, pa
     tab.goto(search)
     tab.wait_for_selector("mark >> text=pelican", timeout=START_MS)
     assert content(tab) == answer
+    assert warnings == []  # A snapshot that cannot be used leaves one.
 
-    part = site / support.build_of(site)["database"]["parts"][-1]
+    part = site / support.build_of(site)["database"]["parts"][0][0]
     whole = part.read_bytes()
     faults = {"is damaged": lambda: part.write_bytes(whole[:-9]), "status 404": part.unlink}
     for message, spoil in faults.items():

@@ -3,7 +3,7 @@
 
 const IO_ERROR = 29;
 const IN_A_ROW = 4; // After this many neighbouring parts, a query is probably reading a whole table.
-const MOST_AHEAD = 24;
+const MOST_AHEAD = 48;
 
 export class Database {
   // Why a part could not be read. Python may hide that error, so no answer is valid once it is set.
@@ -12,6 +12,7 @@ export class Database {
   #module;
   #layout;
   #listener;
+  #partOfPage = new Map();
   #loaded = new Map();
   #announced = new Set();
   #downloadedBytes = 0;
@@ -19,6 +20,7 @@ export class Database {
   // The listener's `onAhead` gets the parts that will be read soon, and `onBytes` the total so far.
   constructor(pyodide, path, layout, listener) {
     [this.#module, this.#layout, this.#listener] = [pyodide._module, layout, listener];
+    layout.pages.forEach((numbers, index) => numbers.forEach((n) => this.#partOfPage.set(n, index)));
     const { FS } = pyodide;
     FS.writeFile(path, "");
     const { node } = FS.lookupPath(path);
@@ -37,25 +39,33 @@ export class Database {
   }
 
   #read(address, length, position) {
-    const { size, partSize } = this.#layout;
+    const { size, pageSize } = this.#layout;
     const wanted = Math.max(0, Math.min(length, size - position));
     for (let done = 0; done < wanted; ) {
-      const index = Math.floor((position + done) / partSize);
-      if (!this.#loaded.has(index)) this.#load(index);
-      const start = position + done - index * partSize;
-      const piece = this.#loaded.get(index).subarray(start, start + wanted - done);
+      const start = (position + done) % pageSize;
+      const page = this.#page((position + done - start) / pageSize + 1);
+      const piece = page.subarray(start, start + wanted - done);
       this.#module.HEAPU8.set(piece, address + done); // Unpacking may have replaced HEAPU8.
       done += piece.length;
     }
     return wanted;
   }
 
+  #page(number) {
+    const { pageSize, pages } = this.#layout;
+    const index = this.#partOfPage.get(number);
+    if (index === undefined) return new Uint8Array(pageSize);
+    if (!this.#loaded.has(index)) this.#load(index);
+    const start = pages[index].indexOf(number) * pageSize;
+    return this.#loaded.get(index).subarray(start, start + pageSize);
+  }
+
   #load(index) {
     const started = performance.now();
-    const { size, partSize, urls } = this.#layout;
+    const { pageSize, pages, urls } = this.#layout;
     this.#announceAhead(index);
     const packed = downloadNow(urls[index]);
-    const part = inflate(this.#module, packed, Math.min(partSize, size - index * partSize));
+    const part = inflate(this.#module, packed, pages[index].length * pageSize);
     if (!part) throw new Error(`A part of the results is damaged: ${urls[index]}`);
     this.#loaded.set(index, part);
     this.#listener.onBytes((this.#downloadedBytes += packed.length));

@@ -7,14 +7,14 @@ let fetching = 0;
 let worker, workerBuild;
 let lastId = 0;
 
-export function prepare(root, build) {
-  if (build === workerBuild) return;
+export function prepare(root, manifest) {
+  if (manifest.build === workerBuild) return;
   stop("The site was published again in the meantime.");
-  begin(root, build);
+  begin(root, manifest);
 }
 
-export function ask(root, build, method, address, onProgress) {
-  prepare(root, build);
+export function ask(root, manifest, method, address, onProgress) {
+  prepare(root, manifest);
   return new Promise((resolve, reject) => {
     pending.set(++lastId, { resolve, reject, onProgress });
     worker.postMessage({ id: lastId, method, address });
@@ -26,9 +26,9 @@ export function cancel() {
   if (pending.size) stop("Cancelled.");
 }
 
-function begin(root, build) {
+function begin(root, { build, worker: address }) {
   workerBuild = build;
-  const script = new URL(`worker.js?${new URLSearchParams({ root, build })}`, import.meta.url);
+  const script = new URL(`${address}?${new URLSearchParams({ root, build })}`, root);
   worker = new Worker(script, { type: "module" });
   worker.onerror = (event) => stop(event.message ?? `${script.pathname} could not be loaded.`);
   worker.onmessage = ({ data: { id, answer, progress, ahead, failure, inDatabase } }) => {

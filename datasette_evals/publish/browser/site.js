@@ -9,24 +9,24 @@ let shownIn; // The history entry that it is shown in.
 let pageNumber = 0;
 let latestNavigation = 0;
 
-// `drawnBuild` is the build of the page that came in index.html, if one did.
-export async function start(siteRoot, firstManifest, drawnBuild, siteNotice) {
+// `drawnFile` names the ready-made page that came inside index.html, if one did.
+export async function start(siteRoot, firstManifest, drawnFile, siteNotice) {
   [root, notice] = [siteRoot, siteNotice];
-  shown = drawnBuild ? addressOf(location) : null;
+  shown = drawnFile ? addressOf(location) : null;
   shownIn = entryKey();
   window.fetch = fetchForPage;
   notice.onCancel = cancel;
   // Browsers without this API load each page afresh, which is slower and just as right.
   window.navigation?.addEventListener("navigate", onNavigate);
   listenToWindow();
-  if (drawnBuild) {
+  if (drawnFile) {
     // The index.html may have come from a cache, and be older than the site.
     manifest = await readManifest(firstManifest).catch(() => undefined);
-    if (!manifest || manifest.build === drawnBuild || latestNavigation) return;
+    if (!manifest || latestNavigation || manifest.ready[shown]?.[""] === drawnFile) return;
     // Only once, since the host's own cache may be the stale one.
     if (performance.getEntriesByType("navigation")[0].type !== "reload") return location.reload();
   }
-  navigate(new URL(location), "replace", drawnBuild ? undefined : firstManifest);
+  navigate(new URL(location), "replace", drawnFile ? undefined : firstManifest);
 }
 
 function addressOf(url) {
@@ -61,7 +61,7 @@ function onFormData({ target, formData }) {
 // A search always needs Datasette, so that starts while the visitor is still typing.
 async function onInput({ target }) {
   if (target.type !== "search" || !manifest) return;
-  (await import("./engine.js")).prepare(root, manifest.build);
+  (await import("./engine.js")).prepare(root, manifest);
 }
 
 // Ahead of `onNavigate`: Chromium goes on reporting a form's navigation after that has cancelled it.
@@ -172,7 +172,7 @@ async function readyMade(url) {
 async function ask(method, url, ownsNotice) {
   engine = await import("./engine.js");
   const onProgress = (...progress) => ownsNotice() && notice.busy(...progress);
-  return engine.ask(root, manifest.build, method, addressOf(url), onProgress);
+  return engine.ask(root, manifest, method, addressOf(url), onProgress);
 }
 
 // Parses the page as a load would, so that its scripts run and get their usual events.

@@ -1,10 +1,12 @@
-"""Puts off loading the modules that few pages need. Python runs this as it starts in the browser.
+"""Makes Python start sooner in the browser, mainly by putting off modules that few pages need.
 
 A browser compiles each module from its source, and that is most of a first visit's wait.
 """
 
+import gc
 import importlib
 import sys
+import zipimport
 from types import ModuleType
 from typing import Any
 
@@ -43,6 +45,19 @@ def _put_off(name: str, **needed_at_once: object) -> None:
     sys.modules[name] = _LateModule(name)
     vars(sys.modules[name]).update(needed_at_once)
 
+
+def _compile_once(path: str, source: bytes) -> Any:
+    """zipimport compiles each module of the standard library twice: first just to find its name."""
+    if path not in _just_compiled:
+        _just_compiled.clear()
+        _just_compiled[path] = _compile(path, source)
+    return _just_compiled[path]
+
+
+gc.disable()  # Starting makes many objects and little garbage. warm_up.py switches it on again.
+_just_compiled: dict[str, Any] = {}
+_compile = vars(zipimport)["_compile_source"]
+vars(zipimport)["_compile_source"] = _compile_once
 
 for _name in ("httpx", "ipaddress", "janus", "pdb", "yaml"):
     _put_off(_name)

@@ -2,9 +2,10 @@
 
 import { Database } from "./database.js";
 import { unpack } from "./downloads.js";
-import { startPython, VIEWER } from "./python.js";
+import { startPython } from "./python.js";
 
 const { root, build } = Object.fromEntries(new URLSearchParams(location.search));
+const VIEWER = "datasette_evals.publish.viewer";
 const FOLDER = "/site";
 let database;
 
@@ -12,9 +13,10 @@ function report(title, text) {
   postMessage({ progress: [title, text] });
 }
 
-function openDatabase(pyodide, { name, size, partSize, parts }) {
+function openDatabase(pyodide, { name, size, pageSize, parts }) {
   pyodide.FS.mkdir(FOLDER);
-  const layout = { size, partSize, urls: parts.map((part) => root + part) };
+  const urls = parts.map(([address]) => root + address);
+  const layout = { size, pageSize, urls, pages: parts.map(([, numbers]) => numbers) };
   database = new Database(pyodide, `${FOLDER}/${name}`, layout, {
     onAhead: (ahead) => postMessage({ ahead }),
     onBytes: (bytes) => report("Reading the results", `${(bytes / 1e6).toFixed(1)} MB so far`),
@@ -27,7 +29,9 @@ function openDatabase(pyodide, { name, size, partSize, parts }) {
 async function start() {
   report("Starting Datasette in your browser", "Once it runs, the next pages come quickly.");
   const site = await (await unpack(root + build)).json();
-  const { pyodide, keep } = await startPython(root, site.runtime, site.packages);
+  const { parts, commonParts } = site.database;
+  postMessage({ ahead: parts.slice(0, commonParts).map(([address]) => root + address) });
+  const { pyodide, keep } = await startPython(root, site);
   openDatabase(pyodide, site.database);
   const viewer = pyodide
     .pyimport(VIEWER)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sqlite3 import Connection
 from typing import Any
 
+from ... import links
 from ...analysis.baseline import by_runs, runs_of
 from ...analysis.comparison import Comparison
 from ...analysis.gate import Check, Judged
@@ -163,8 +164,19 @@ def _choices(history: Snapshot, visit: PageVisit, comparison: Comparison) -> dic
     return {"choices": choices, "listed_jobs": listed}
 
 
+def _choices_alone(conn: Connection, visit: PageVisit) -> dict[str, Any]:
+    history, visit = current_history(conn), replace(visit, path=links.compare(None, None))
+    selection = _selection(history, visit)
+    judged = Check(selection).judged if selection else []
+    if len(judged) != 1:
+        raise Problem(404, "Nothing to choose", "Only the page of one comparison has this form.")
+    comparison = judged[0].comparison
+    return {"visit": visit, "comparison": comparison, **_choices(history, visit, comparison)}
+
+
 PAGE = Page(
     "compare",
     _compare,
     ("base", "head", "commit", "branch", "suite", "scope", "group", "review", "runs", "page"),
 )
+CHOICES = Page("choices", _choices_alone, PAGE.parameters)

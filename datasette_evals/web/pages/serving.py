@@ -34,6 +34,7 @@ _PAGES: dict[str, Page | Download] = {
     links.OVERVIEW: overview.PAGE,
     links.run(_KEY): run.PAGE,
     links.compare(None, None): compare.PAGE,
+    links.COMPARE_CHOICES: compare.CHOICES,
     links.case(""): case.PAGE,
     links.result("", "", None, 1): result.PAGE,
     links.leaderboard(): leaderboard.PAGE,
