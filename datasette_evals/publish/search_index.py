@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from ..sqlfiles import statements
 from ..store import database, definitions, searched
-from ..store.searched import Source
+from ..store.searched import SearchedColumns
 
 _SQL = statements(__file__, "search_index.sql")
 # A search fetches one part of the database for each segment, and a publish builds about one
@@ -69,7 +69,7 @@ def update(
     return segments
 
 
-def _rows_in_a_segment(conn: sqlite3.Connection) -> dict[Source, int]:
+def _rows_in_a_segment(conn: sqlite3.Connection) -> dict[SearchedColumns, int]:
     """So many that all segments hold about as much text."""
     measured = {
         source: conn.execute(_SQL["size"].format(table=source.table, text=source.text())).fetchone()
@@ -96,7 +96,7 @@ def _kept(segments: list[Segment], changed: Sequence[int], size: int) -> list[Se
 
 
 def _ranges_left(
-    conn: sqlite3.Connection, source: Source, segments: list[Segment], size: int
+    conn: sqlite3.Connection, source: SearchedColumns, segments: list[Segment], size: int
 ) -> Iterator[list[int]]:
     """The ids that lie between the segments, in the pieces that become segments too."""
     ends = [-1, *(segment.last_id for segment in segments)]
@@ -114,7 +114,7 @@ def _delete(conn: sqlite3.Connection, index: str, number: int) -> None:
 
 
 def _add(
-    conn: sqlite3.Connection, path: Path, source: Source, ids: list[int], number: int
+    conn: sqlite3.Connection, path: Path, source: SearchedColumns, ids: list[int], number: int
 ) -> Segment:
     def sql(name: str) -> str:
         columns = ", ".join(source.columns)
