@@ -95,6 +95,10 @@ ONE_VARIANT = {
         "all": list(map(case, rows)),
         "odd": list(map(case, rows[:2])),
     },
+    "failures in a report of their own": lambda rows: {
+        "report": {"failures": [{"test": r["id"], "output": "So"} for r in rows[:2]]},
+        "results": [{"case": only(row, "id", "question")} | outcome(row) for row in rows],
+    },
     "with turns": lambda rows: [
         only(row, "id", "passed", "tone") | {"turns": [{"input": "Hi", "passed": True}] * 2}
         for row in rows

@@ -60,6 +60,8 @@ def read_mapped(
 
 
 def _runs(source: Source, as_written: Grid, of_tool: Mapping[str, str]) -> list[Run]:
+    if as_written.left_out and not as_written.cases().places:
+        return []
     of_user = source.options.columns
     grid = paths.opened(as_written.cases())
     # A mapping that names outcomes speaks of the columns as they are, so they stay side by side.
@@ -94,6 +96,8 @@ def _runs_of_all(source: Source, grids: list[Grid], of_tool: Mapping[str, str]) 
     if len(found) > 1:
         for title, of_grid in found.items():
             for run in of_grid:
-                run.suite, run.content = run.suite or title, f"{run.content} {title}"
+                if sum(map(bool, found.values())) > 1:
+                    run.suite = run.suite or title
+                run.content = f"{run.content} {title}"
                 run.ids = [f"{own_id} {title}" for own_id in run.ids]
     return [run for of_grid in found.values() for run in of_grid]

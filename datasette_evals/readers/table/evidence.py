@@ -59,6 +59,9 @@ def check(roles: Roles, file_name: str) -> None:
     if only_scores and judged is _Judged.BY_AN_EVAL_METRIC:
         question += " Add a column that names each case."
         raise Ambiguity(question, {}, roles.headers, HoldsResults.PERHAPS)
+    if not rows and "name" not in roles.fields and any(map(headers.counts_cases, roles.headers)):
+        question = "It holds no per-case results, only totals."
+        raise Ambiguity(question, {}, roles.headers, HoldsResults.NO)
     question = "It does not look like results."
     raise Ambiguity(question, _as_results(roles), roles.headers, HoldsResults.NO)
 
@@ -179,7 +182,9 @@ def _judged(roles: Roles, rows: _Rows, file_name: str) -> _Judged:
 
 def _has_figures(roles: Roles, header: str) -> bool:
     column = roles.grid.columns[header]
-    return kind(column) != "text" or any(re.search(r"\d", str(cell)) for cell in sample(column))
+    return kind(column) not in ("text", "list") or any(
+        re.search(r"\d", str(cell)) for cell in sample(column)
+    )
 
 
 def _possible_scores(roles: Roles, file_name: str = "results") -> list[str]:

@@ -23,7 +23,7 @@ from ..vocabulary import ABOUT_THE_RUN, FIELDS, IDS, RUN_TIMES
 from .footers import mark_totals
 from .groups import RowGroup, are_case_keys, as_group, from_columns, labelled, run_facts
 from .nesting import groups_in, inherit, innermost
-from .siblings import mark_copies
+from .siblings import mark_copies, repeats_failures
 from .traits import alike, tells_cases_apart, traits
 
 _FACTS = {
@@ -53,9 +53,13 @@ def grids(documents: list[Json], path: str | None) -> list[Grid]:
         documents, around, notes = _without_summary_lines(documents)
         groups = [innermost(RowGroup((), documents))]
     found = [grid(group, around) for group in groups]
+    for group, of_group in zip(groups, found, strict=True):
+        if any(repeats_failures(group, other) for other in groups):
+            of_group.left_out = set(of_group.places)
+            notes.append(f"The list under {group.title!r} was left out, as it repeats other rows.")
     if len(found) == 1 and not path:
         found[0].summary = around
-    found[0].notes += notes
+    max(found, key=lambda each: len(each.places) - len(each.left_out)).notes += notes
     return found
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ....model import JsonObject
 from .. import cells
 from ..grid import KEY, Grid
 from ..headers import path_words, singular
@@ -61,6 +62,19 @@ def mark_copies(grid: Grid) -> None:
         if all(repr([column[row] for column in columns]) in there for row in rows):
             grid.left_out |= {grid.places[row] for row in rows}
             grid.notes.append(f"The list under {label!r} was left out, as it repeats other rows.")
+
+
+def repeats_failures(group: RowGroup, whole: RowGroup) -> bool:
+    """Whether it lists failures whose ids all stand in `whole`, though under other keys."""
+    if not group.is_of_failures or whole.is_of_failures:
+        return False
+    objects = [each for row in whole.rows for each in (row, *row.values()) if type(each) is dict]
+    there = {name for each in objects for name in _names(each)}
+    return all(there.intersection(_names(row)) for row in group.rows)
+
+
+def _names(row: JsonObject) -> list[str]:
+    return [str(cell) for key, cell in row.items() if cell is not None and tells_cases_apart(key)]
 
 
 def joined(groups: list[RowGroup], depth: int) -> Iterator[RowGroup]:

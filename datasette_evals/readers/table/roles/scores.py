@@ -30,8 +30,8 @@ def take_unnamed(roles: Roles) -> None:
     waiting = {header for header in roles.free if may_speak_of_calls(roles, header)}
     judged = "status" in roles.fields or bool(waiting)
     # A model's outputs with nothing else to judge them are judged by the figures beside them.
-    output = leaf(roles.fields.get("output", "answer"))
-    is_ungraded = output != "answer" and not (judged or roles.scores or roles.check_lists)
+    has_outputs = leaf(roles.fields.get("output", "")) in headers.usual("output") - {"answer"}
+    is_ungraded = has_outputs and not (judged or roles.scores or roles.check_lists)
     for header in roles.having("number"):
         if header in waiting or not vocabulary.EXPECTS.isdisjoint(map(leaf, steps(header)[:-1])):
             continue
