@@ -121,3 +121,5 @@ def test_a_review_stands_beside_its_answer(table_site, tmp_path):
         header=("run", "case", "variant", "verdict"),
     )
     assert texts(read(site, PAGE), "#cases td.failed .chip.review") == ["overruled"]
+    for review, cases in (("overruled", 1), ("confirmed", 0)):
+        assert len(read(site, PAGE, review=review).select("#cases tbody tr")) == cases

@@ -15,6 +15,7 @@ from ...analysis.snapshot import current_history
 from ...errors import WrongUsage
 from ...sqlfiles import statements
 from ...text import name_among
+from . import reviews
 from .scatter import Scatter
 from .summaries import listed_results
 from .visit import Page, PageVisit, Problem
@@ -40,7 +41,11 @@ def _leaderboard(conn: Connection, visit: PageVisit) -> dict[str, Any]:
         raise Problem(400, "That address has a mistake", str(error)) from None
     only_differing = bool(visit.choice("only", ("differing",)))
     pager = visit.pager(max(_FEWEST_ROWS, _CELLS // len(chosen)))
-    listed = pager.of(_rows(conn, board, only_differing))
+    rows = _rows(conn, board, only_differing)
+    if review := visit.choice("review", reviews.FILTERS):
+        keeps = reviews.case_filter(conn, review)
+        rows = [row for row in rows if any(keeps(cell) for cell in row if cell)]
+    listed = pager.of(rows)
     cells = [cell.result_id for row in listed.items for cell in row if cell]
     names = {entry: entrants.name_of(entry.measurement) for entry in board.entries}
     labels = [entry.label for entry in board.entries]
@@ -98,4 +103,6 @@ def _rows(conn: Connection, board: Leaderboard, only_differing: bool) -> list[Ro
     return [board.rows[number] for number in sorted(numbers, key=place)]
 
 
-PAGE = Page("leaderboard", _leaderboard, ("suite", "run", "metric", "against", "only", "page"))
+PAGE = Page(
+    "leaderboard", _leaderboard, ("suite", "run", "metric", "against", "only", "review", "page")
+)
