@@ -47,6 +47,11 @@ class Folded:
         return self.statuses.count("passed")
 
     @property
+    def decided(self) -> int:
+        """How many of its repeats passed or failed. An error is neither."""
+        return sum(map(self.statuses.count, VERDICTS))
+
+    @property
     def result_id(self) -> int:
         """The first repeat that shows the folded status."""
         return self.result_ids[self.statuses.index(self.status)]

@@ -251,7 +251,7 @@ def marks(case: Evidence) -> list[str]:
     pair, side = case.pair, case.pair.latest
     possible = {
         "errored": side.status == "errored",
-        f"{side.passes} of {len(side.statuses)} passed": len(side.statuses) > 1,
+        f"{side.passes} of {side.decided} passed": side.decided > 1,
         "flaky": case.flaky,
         "edited": pair.edited,
     }

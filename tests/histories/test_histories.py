@@ -246,3 +246,11 @@ def test_two_runs_in_one_table_with_a_time_on_each_row(h):
     ]
     (h.folder / "log.csv").write_text("\n".join(["case,input,passed,timestamp", *rows]))
     h.load(h.folder / "log.csv", h.db)
+
+
+def test_an_attempt_that_errored_is_not_counted_as_a_failure_of_a_fixed_case(h):
+    h.main(deepeval({4}))
+    h.pr(deepeval(error={4}), deepeval())
+    said = h.evals("compare").output
+    assert "c4" in said
+    assert "of 2 passed" not in said
