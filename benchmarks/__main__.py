@@ -32,6 +32,7 @@ parser.add_argument("--promptfoo", help="the promptfoo command")
 parser.add_argument("--runtime", type=Path, help="the folder of the pyodide npm package")
 parser.add_argument("--only", default="targets,growth,shapes,readers,static,ci")
 parser.add_argument("--shapes", default=",".join(shapes.SHAPES))
+parser.add_argument("--results", type=int, default=10_000, help="in each reader's smaller input")
 parser.add_argument("--rounds", type=int, default=5, help="of each timed import")
 OPTIONS = parser.parse_args()
 WORK = OPTIONS.work.resolve()
@@ -238,14 +239,21 @@ def unpacked_size(path):
 
 
 def readers():
-    rows, speeds = [], {}
+    rows, speeds, sizes = [], {}, (OPTIONS.results, 10 * OPTIONS.results)
     for reader in WRITERS:
-        small, large = (reader_input(reader, results) for results in (10_000, 100_000))
+        small, large = (reader_input(reader, results) for results in sizes)
         times = fresh_import(small).seconds, fresh_import(large).seconds
         speed = speeds[reader] = sum(map(unpacked_size, large.iterdir())) / 1e6 / times[1]
         ratios = f"{times[1] / times[0]:.1f}x", f"{speed:.0f}", f"{speed / speeds['deepeval']:.2f}x"
         rows.append([reader, *(f"{seconds:.1f} s" for seconds in times), *ratios])
-    headers = ["Reader", "10,000 results", "100,000", "Growth", "MB/s", "Of deepeval's"]
+    headers = [
+        "Reader",
+        f"{sizes[0]:,} results",
+        f"{sizes[1]:,}",
+        "Growth",
+        "MB/s",
+        "Of deepeval's",
+    ]
     print_table("Readers, through the whole command", headers, rows)
     if OPTIONS.promptfoo:
         (file,) = reader_input("promptfoo", 10_000).iterdir()

@@ -474,6 +474,7 @@ WRITERS: dict[str, Callable[[Path, int], list[Path]]] = {
     "dspy": _writer(tool_inputs.dspy),
     "azure-ai-evaluation": _writer(tool_inputs.azure),
     "table-csv": _writer(table_inputs.csv_rows),
+    "table-per-metric": _writer(table_inputs.a_row_a_metric),
     "table-jsonl": _writer(table_inputs.json_lines),
     "table-xlsx": _writer(table_inputs.workbook),
     "table-split": _writer(table_inputs.pandas_split),

@@ -68,6 +68,16 @@ def csv_rows(folder: Path, batch) -> Path:
     return _csv(folder, batch, _rows(batch))
 
 
+def a_row_a_metric(folder: Path, batch) -> Path:
+    rows = [
+        _only(row, ("date", *_OF_A_CASE, "answer", "passed", "reason"))
+        | {"metric": metric, "score": row["accuracy"]}
+        for row in _rows(batch)
+        for metric in ("accuracy", "tone")
+    ]
+    return _csv(folder, batch, rows)
+
+
 def json_lines(folder: Path, batch) -> Path:
     path = folder / f"results-{batch.number}.jsonl"
     path.write_text("".join(json.dumps(row) + "\n" for row in _rows(batch)), encoding="utf-8")

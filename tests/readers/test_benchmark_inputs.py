@@ -1,6 +1,8 @@
 import pytest
 
 from benchmarks import reader_inputs
+from datasette_evals import readers
+from datasette_evals.readers import mapped
 from tests.support import imported, query
 
 # These tools give no verdicts.
@@ -17,3 +19,9 @@ def test_writer_gives_the_results_asked_for(name, tmp_path, db, monkeypatch):
         {"total": 32, "failed": 4},
         {"total": 48, "failed": 6},
     ]
+
+
+def test_every_reader_is_timed():
+    tools = [tool.TOOL for tool in mapped._TOOLS]
+    modules = [name.replace("_", "-") for name in readers._READERS]
+    assert {*tools, *modules} - {*reader_inputs.WRITERS} == {"plugins", "mapped", "table"}

@@ -205,6 +205,12 @@ TWO_VARIANTS = {
         question | {f"{r['variant']}_{key}": cell for r in some for key, cell in outcome(r).items()}
         for question, some in asked(rows)
     ],
+    "prefixes, with the scores in an object": lambda rows: [
+        question
+        | {f"{r['variant']}_answer": r["answer"] for r in some}
+        | {f"{r['variant']}_metrics": only(r, "passed", "tone") for r in some}
+        for question, some in asked(rows)
+    ],
     "suffixes": lambda rows: [
         question | {f"{key}_{r['variant']}": cell for r in some for key, cell in outcome(r).items()}
         for question, some in asked(rows)
@@ -254,6 +260,17 @@ def test_variants_side_by_side_in_a_sheet(name, tmp_path, db):
     )
 
 
+def test_variants_that_only_two_settings_tell_apart(tmp_path, db):
+    cases = list(map(case, results(1)))
+    tried = [{"k": k, "rerank": on, "cases": cases} for k, on in ((5, False), (5, True), (8, True))]
+    imported(db, save(tmp_path / "run.json", tried))
+    assert column(db, "select distinct variant from results order by 1") == [
+        "5 / rerank=False",
+        "5 / rerank=True",
+        "8 / rerank=True",
+    ]
+
+
 def test_a_variant_that_did_not_answer_a_case_has_no_result(tmp_path, db):
     imported(db, write(tmp_path / "run.csv", "question,old_f1,new_f1\nWhy?,1,\nHow?,0,1\n"))
     assert column(db, "select variant from results order by 1") == ["new", "old", "old"]
@@ -286,6 +303,10 @@ def test_metrics_side_by_side_are_no_variants(scores, tmp_path, db):
         {name: {"passed": True} for name in ("refund", "summary", "total")},
         {"per_talk": [{"talk_id": name, "n": 4, "mean_f1": 0.5} for name in "abc"]},
         {"tasks": [{"id": name, "success": name < "c"} for name in "abc"]},
+        {"cases": {"add": {"f1": 1}, "sum": {"f1": 0.5}, "mean": {"f1": 0.25}}},
+        {"results": [{"task": name, "num_tests": 4, "f1": 0.5} for name in "abc"]},
+        [{"problem_id": name, "num_tests": 4, "f1": 0.5} for name in "abc"],
+        [{"id": n, "f1": 0.5, "iterations": [{"f1": 0.1}, {"f1": 0.5}]} for n in "abc"],
         {"refund": "PASS", "cancel": "FAIL", "hello": "PASS"},
         {"per_query": {name: {"mrr": 0.5} for name in ("refund", "cancel", "hello")}},
         {name: [{"passed": True}] for name in ("refund", "permissions", "error_handling")},
@@ -381,6 +402,13 @@ ROWS = [{"id": "a", "passed": True}, {"id": "b", "passed": False}]
         ),
         ({k: {"details": [{"id": "a", "recall": 1}]} for k in ("red", "blue")}, "'*.details'"),
         ([{"at": f"2026-03-01T09:00:0{n}Z", "passed": True} for n in (1, 2)], "a case's name"),
+        (
+            {
+                "routing": {"n": 9, "failures": [{"no": 1}]},
+                "cases": [ROWS[0], ROWS[0] | {"id": "c"}],
+            },
+            "lists failures under 'routing.failures'",
+        ),
         ([{"answer": "So", "passed": True}] * 2, "a case's name or input"),
         ([{"question": q, "passed": True, "correct": False} for q in "ab"], "could be the status"),
     ],

@@ -137,19 +137,18 @@ def _rows(roles: Roles) -> _Rows:
 
 def _are_totals(roles: Roles, name: str) -> bool:
     """Whether the rows are a leaderboard's models, a summary's lines or the steps of a log."""
-    no_cases = vocabulary.VARIES | vocabulary.GROUPS | vocabulary.REPEATS | vocabulary.MOMENTS
     labels = set(map(str, roles.grid.columns[name]))
     of_totals = sum(headers.names_a_system(x) or headers.ends_in_a_metric(x) for x in labels)
-    # Beside an id, a bare `total` may be the number of that case's checks.
-    has_ids = name.startswith(KEY) or words(name)[-1] in vocabulary.IDS
-    has_sizes = any(
-        headers.counts_cases(header) and not (has_ids and len(words(header)) == 1)
-        for header in roles.grid.columns
-        if header != name
-    )
+    if 2 * of_totals > len(labels):
+        return True
+    if headers.names_one_case(name):
+        return False
+    no_cases = vocabulary.VARIES | vocabulary.GROUPS | vocabulary.REPEATS | vocabulary.MOMENTS
     numbers = {leaf(h) for h, column in roles.grid.columns.items() if kind(column) == "number"}
-    has_sizes = has_sizes or ({"passed", "failed"} <= numbers and not has_ids)
-    return has_sizes or not no_cases.isdisjoint(words(name)) or 2 * of_totals > len(labels)
+    if name.startswith(KEY):  # Under a key, `passed` and `total` may count one case's checks.
+        numbers = {header for header in numbers if len(words(header)) > 1}
+    has_sizes = {"passed", "failed"} <= numbers or any(map(headers.counts_cases, numbers))
+    return has_sizes or not no_cases.isdisjoint(words(name))
 
 
 def _judged(roles: Roles, rows: _Rows, file_name: str) -> _Judged:
@@ -192,13 +191,16 @@ def _possible_scores(roles: Roles, file_name: str = "results") -> list[str]:
     expects = any(words(header)[0] in vocabulary.EXPECTS for header in roles.grid.columns)
     if len(roles.grid.places) < 2 or (expects and "output" not in roles.fields):
         return []  # In a data set, figures describe the cases.
-    top = 100 if vocabulary.RESULT_FILES.search(file_name) else 10
+    is_called_results = vocabulary.RESULT_FILES.search(file_name)
+    top = 100 if is_called_results else 10
     unknown = [
         header
         for header in (*roles.scores, *roles.metadata)
         if headers.could_be_a_score(header) and len(leaf(header)) > 1
     ]
     found = [header for header in unknown if _is_on_a_scale(roles.grid, header, top)]
+    if is_called_results and found:
+        return found
     if found != unknown:  # All kinds of data have a flag or two, so those count only alone.
         found = [header for header in found if kind(roles.grid.columns[header]) != "truth"]
     has_questions = "input" in roles.fields and is_prose(roles.grid.columns[roles.fields["input"]])

@@ -83,6 +83,15 @@ def identifies(header: str) -> bool:
     return last in vocabulary.LABELS - {"key"} | vocabulary.CASES - vocabulary.ASKS | {"task"}
 
 
+def names_one_case(header: str) -> bool:
+    """Such as `ticket_id` and `scenario`, but not `name`, `model_id` or `num_tests`."""
+    found = words(header)
+    of_groups = vocabulary.VARIES | vocabulary.GROUPS | vocabulary.REPEATS | vocabulary.HOW_MANY
+    return (found[-1] in vocabulary.IDS or found[0] in vocabulary.CASES) and of_groups.isdisjoint(
+        found
+    )
+
+
 def ends_in_a_metric(header: str) -> bool:
     return bool(vocabulary.METRIC.fullmatch(words(header)[-1])) and not never_a_score(header)
 
@@ -138,8 +147,8 @@ def counts_cases(header: str) -> bool:
 
 
 def holds_totals(key: str) -> bool:
-    """Such as `summary`, `Grand total` and `overall_stats`."""
-    return set(map(singular, words(key))) - {"grand"} <= vocabulary.TOTALS and leaf(key) != "grand"
+    """Such as `summary` and `overall_stats`."""
+    return set(map(singular, words(key))) <= vocabulary.TOTALS
 
 
 def holds_cases(key: str) -> bool:
@@ -153,7 +162,7 @@ def holds_rows(key: str) -> bool:
 
 def holds_tries(key: str) -> bool:
     """Whether it holds the trials or the variants of one case."""
-    return noun(key) in vocabulary.REPEATS | {"variant", "model"} and _is_plural(key)
+    return noun(key) in vocabulary.TRIES_OF_A_CASE and _is_plural(key)
 
 
 def holds_parts(key: str) -> bool:

@@ -37,9 +37,33 @@ def check(grid: Grid, results: list[Result]) -> None:
             f"It states that {min(passes):,} passed, but its rows show {statuses['passed']:,}."
         )
         question += " If another column is the verdict, name it with --column status=HEADER."
+    elif statuses["passed"] == len(results) and (path := _listed_failures(grid.summary)):
+        question = (
+            f"All its rows under {grid.title!r} passed, but it lists failures under {path!r}."
+        )
     else:
         return
     raise Ambiguity(question, {"cases": grid.title}, grid.columns)
+
+
+def _listed_failures(value: JsonObject, depth: int = 1) -> str | None:
+    """The path to a list of failed cases, if there is one."""
+    for key, inner in value.items():
+        if (
+            type(inner) is list
+            and dict in map(type, inner)
+            and {"failures", "failed"} & {*words(key)}
+        ):
+            return key
+        is_case = type(inner) is dict and not PASSES.isdisjoint(inner)
+        if (
+            depth
+            and type(inner) is dict
+            and not is_case
+            and (path := _listed_failures(inner, depth - 1))
+        ):
+            return f"{key}.{path}"
+    return None
 
 
 def _counts_passes(key: str) -> bool:

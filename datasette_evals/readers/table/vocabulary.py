@@ -1,7 +1,7 @@
 """Every word that the table reader knows. The rules that use them are in the other modules.
 
 Words only back up what the cells and the structure of a file show. Before you add one, look for
-a rule that needs no word. Nouns stand in the singular, and `headers.noun` makes a key singular.
+a rule that needs no word. Most nouns stand in the singular, and `headers.noun` makes a key so.
 """
 
 import re
@@ -169,11 +169,14 @@ CALL_FLAGS = _set("error timeout timed cached skipped")
 
 ROWS = _set("result row record data eval")
 PARTS_OF_A_RESULT = _set("turn step message call claim")
-WENT_WRONG = _set("fail failed failure error errored miss missed misses wrong worst incorrect")
+WENT_WRONG = _set("failed fails failures errored errors missed misses wrong worst incorrect")
+TRIES_OF_A_CASE = _set("trial run attempt repeat rep variant model")
 SELECTION = _set("sample example best top slowest lowest preview")
 MEANS = _set("mean avg average")
 TOTALS = MEANS | _set("summary total sum overall aggregate stat")
 BARE_TOTAL = re.compile(r"(?i)\W*(grand )?(totals?|sum|average|avg|mean|overall|summary)\W*")
+# Among the keys of cases, these are no case unless they hold an input, an output or a verdict.
+NO_CASES = _set("summary total overall aggregate average meta metadata config")
 ABOUT_THE_RUN = ("metadata", "meta", "config", "run", "run_info", "info", "summary")
 # With or without a word for cases, these head the number of cases: `n`, `total_questions`.
 HOW_MANY = _set("n num total count support")

@@ -31,8 +31,9 @@ _FACTS = {
     "model": {*FIELDS["model"][0]},
     "git_commit": {*FIELDS["git_commit"][0]},
 }
-# The key of a run whose rows stand at one of these paths comes from the rows alone. That is how
-# the first release made it, and a key must never change.
+# A run's key must never change. The first release made it without a variant's further settings,
+# and from the rows alone where they stand at one of these paths.
+_SETTING = re.compile(rf"{re.escape(KEY)} \D")
 _KEYED_BY_ROWS = re.compile(r"(\*\.)?(results|rows|records|data)")
 
 
@@ -115,6 +116,7 @@ def grid(group: RowGroup, around: JsonObject) -> Grid:
         mark_copies(found)
     facts = _facts(around, {normalised(key) for key in keys})
     found.columns |= {header: [value] * len(found.places) for header, value in facts.items()}
+    found.unkeyed = set(filter(_SETTING.match, keys))
     if _KEYED_BY_ROWS.fullmatch(group.title) and not group.keyed:
         found.unkeyed = {*facts, *(key for key in keys if key.startswith(KEY))}
     return found

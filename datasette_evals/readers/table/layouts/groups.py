@@ -26,7 +26,7 @@ class RowGroup:
     @property
     def is_of_failures(self) -> bool:
         """Whether its name says that it holds only the cases that went wrong."""
-        return bool(self.path and vocabulary.WENT_WRONG & {*map(singular, words(self.path[-1]))})
+        return bool(self.path and vocabulary.WENT_WRONG & {*words(self.path[-1])})
 
     @property
     def is_part(self) -> bool:
@@ -119,7 +119,7 @@ def _members(value: JsonObject) -> dict[str, JsonObject]:
 
 def _is_summary(key: str, value: Json) -> bool:
     """A case may be named `summary` too."""
-    if not headers.holds_totals(key) and normalised(key) not in vocabulary.ABOUT_THE_RUN:
+    if singular(normalised(key)) not in vocabulary.NO_CASES:
         return False
     found = traits([value] if type(value) is dict else [])
     return not (found.input or found.output or (found.verdict and "total" not in value))

@@ -36,11 +36,18 @@ def innermost(group: RowGroup) -> RowGroup:
     if wanted is None:
         return group
     label = _label(group.rows)
+    settings = _further_labels(group.rows, label) if label else []
     rows: list[JsonObject] = []
     for row in group.rows:
         found = [each.rows for each in _groups_of_row(row) if each.path == wanted.path]
         if found:
-            rows += inherit(row, replace(wanted, rows=found[0]), label)
+            own = {f"{KEY} {key})": f"{key}={row.get(key)}" for key in settings}
+            children = inherit(row, replace(wanted, rows=found[0]), label)
+            rows += (
+                [child | own for child in children]
+                if own and f"{KEY})" in children[0]
+                else children
+            )
         elif row.get(wanted.path[0] if wanted.path else "") != [] or traits([row]).input:
             rows.append(row)  # It may be a case that never ran.
     return RowGroup((*group.path, "*", *wanted.path), rows, group.keyed and wanted.keyed)
@@ -97,6 +104,20 @@ def _are_its_results(inner: RowGroup, outer: RowGroup) -> bool:
 def _describes(key: str, value: Json) -> bool:
     """A case's own figures are means of its trials, which would count them again."""
     return not isinstance(value, int | float) or headers.identifies(key)
+
+
+def _further_labels(rows: list[JsonObject], label: str) -> list[str]:
+    """The settings that tell apart the holders whose label is the same, such as `rerank: true`."""
+    found = [label]
+
+    def variety(keys: list[str]) -> int:
+        return len({repr([row.get(key) for key in keys]) for row in rows})
+
+    for key, value in rows[0].items():
+        is_setting = type(value) in (bool, str) and not headers.names_an_outcome(key)
+        if is_setting and not describes_a_run(key) and variety([*found, key]) > variety(found):
+            found.append(key)
+    return found[1:]
 
 
 def _label(rows: list[JsonObject]) -> str | None:

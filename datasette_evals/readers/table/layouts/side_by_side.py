@@ -76,8 +76,12 @@ def _cuts(header: str) -> Iterator[tuple[str, str]]:
 def _columns_of(grid: Grid, name: str) -> Columns:
     if name in grid.columns and (own := kind(grid.columns[name])) in _ALONE:
         return {_ALONE[own]: name}
-    holding = (header for header in grid.columns if name in header)
-    return {rest: header for header in holding for cut, rest in _cuts(header) if cut == name}
+    holding = [header for header in grid.columns if name in header]
+    # Once the variant is known, `old_metrics.f1` is its `metrics.f1`.
+    nested = {h.removeprefix(f"{name}_"): h for h in holding if h.startswith(f"{name}_")}
+    return {rest: h for h in holding for cut, rest in _cuts(h) if cut == name} | {
+        rest: header for rest, header in nested.items() if len(headers.steps(header)) > 1
+    }
 
 
 def _shared(variants: dict[str, Columns]) -> list[str]:
@@ -112,7 +116,9 @@ def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
     shared, first = _shared(variants), next(iter(variants.values()))
     for rest in shared:
         asked = [grid.columns[columns[rest]] for columns in variants.values()]
-        is_asked = leaf(rest) in usual("input") or not vocabulary.EXPECTS.isdisjoint(words(rest))
+        expects = vocabulary.EXPECTS.intersection(words(rest))
+        is_tally = len(words(rest)) > 2 and kind(asked[0]) == "number"  # `expected_facts_found`
+        is_asked = leaf(rest) in usual("input") or (expects and not is_tally)
         if is_asked and asked.count(asked[0]) < len(asked):
             return False
     own = {header for columns in variants.values() for header in columns.values()}

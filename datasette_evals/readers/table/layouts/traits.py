@@ -45,7 +45,7 @@ def _traits(kinds: tuple[tuple[str, Kind], ...]) -> Traits:
         for key, kind in keys.items()
     )
     counts = any(kind == "number" and _sums_up(key) for key, kind in keys.items())
-    has_id = any(words(key)[-1] in vocabulary.IDS and _names_no_group(key) for key in keys)
+    has_id = any(map(headers.names_one_case, keys))
     return Traits(
         input=asks,
         name=any(key in _NAMES or words(key)[-1] in ("id", "name") for key in keys),
@@ -54,10 +54,6 @@ def _traits(kinds: tuple[tuple[str, Kind], ...]) -> Traits:
         one_try=any(key in _OF_A_TRY or words(key)[0] in _TRIES for key in keys),
         totals=counts and not (asks or answers or judges or has_id),
     )
-
-
-def _names_no_group(key: str) -> bool:
-    return (vocabulary.VARIES | vocabulary.GROUPS | vocabulary.REPEATS).isdisjoint(words(key))
 
 
 def _sums_up(key: str) -> bool:

@@ -88,9 +88,7 @@ def take_by_words(roles: Roles) -> None:
 
 def take_reason(roles: Roles) -> None:
     """Comes after the scores, which take the reasons that are their own."""
-    of_a_judgement = (
-        _OF_THE_JUDGE | vocabulary.JUDGES | vocabulary.WENT_WRONG - {"error"} | {"verdict"}
-    )
+    of_a_judgement = _OF_THE_JUDGE | vocabulary.JUDGES | {"fail", "failure", "verdict"}
     texts = list(roles.having("text", "blank", "verdict"))
     claims = [
         header

@@ -123,7 +123,7 @@ def _judges(roles: Roles, header: str) -> bool:
 def _judges_the_whole(header: str) -> bool:
     """`answer_correct` and `evaluation.passed` do; `tool_correct` judges only a part."""
     said = set(words(header)) - vocabulary.OF_THE_WHOLE
-    around = {word for step in steps(header)[:-1] for word in words(step)}
-    whole = vocabulary.OF_THE_WHOLE | vocabulary.JUDGES | {"result", "manual"}
+    around = {normalised(step).removeprefix("manual_") for step in steps(header)[:-1]}
+    whole = vocabulary.OF_THE_WHOLE | vocabulary.JUDGES | {"result"}
     is_verdict = len(said) == 1 and said <= vocabulary.SUCCEEDS | {"label"}
     return is_verdict and around <= whole | vocabulary.HOLDS_SCORES
