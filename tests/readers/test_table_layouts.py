@@ -208,7 +208,10 @@ TWO_VARIANTS = {
     "prefixes, with the scores in an object": lambda rows: [
         question
         | {f"{r['variant']}_answer": r["answer"] for r in some}
-        | {f"{r['variant']}_metrics": only(r, "passed", "tone") for r in some}
+        | {
+            f"{r['variant']}_metrics": only(r, "passed", "tone") | {"expected_facts_found": n}
+            for n, r in enumerate(some)
+        }
         for question, some in asked(rows)
     ],
     "suffixes": lambda rows: [

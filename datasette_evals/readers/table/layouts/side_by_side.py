@@ -116,9 +116,9 @@ def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
     shared, first = _shared(variants), next(iter(variants.values()))
     for rest in shared:
         asked = [grid.columns[columns[rest]] for columns in variants.values()]
-        expects = vocabulary.EXPECTS.intersection(words(rest))
-        is_tally = len(words(rest)) > 2 and kind(asked[0]) == "number"  # `expected_facts_found`
-        is_asked = leaf(rest) in usual("input") or (expects and not is_tally)
+        # A longer header, such as `expected_facts_found`, judges the answer.
+        expects = len(words(rest)) < 3 and not vocabulary.EXPECTS.isdisjoint(words(rest))
+        is_asked = expects or leaf(rest) in usual("input")
         if is_asked and asked.count(asked[0]) < len(asked):
             return False
     own = {header for columns in variants.values() for header in columns.values()}
