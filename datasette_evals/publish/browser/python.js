@@ -27,22 +27,26 @@ async function loadRuntime(root, { url, integrity, files }) {
   return { loadPyodide: modules[0].loadPyodide, createModule: modules[1].default, indexURL };
 }
 
-// Call `keep` once nobody is waiting.
+// Call `keep` once nobody is waiting. The site's own snapshot is kept too, to spare unpacking it.
 export async function startPython(root, site) {
   const bytesAt = async (address) => (await unpack(root + address)).arrayBuffer();
-  const key = JSON.stringify([site.packages, site.runtime.integrity]);
+  const key = JSON.stringify([site.packages, site.runtime.integrity, site.snapshot]);
+  const kept = keptSnapshot(key);
   const [runtime, archive, found] = await Promise.all([
     loadRuntime(root, site.runtime),
     bytesAt(site.packages),
-    site.snapshot ? bytesAt(site.snapshot).catch(console.warn) : keptSnapshot(key),
+    kept.then((bytes) => bytes ?? (site.snapshot && bytesAt(site.snapshot).catch(console.warn))),
   ]);
   const restored = found && (await startFromSnapshot(runtime, archive, found).catch(console.warn));
-  if (restored) return { pyodide: restored, keep() {} };
+  if (restored) return { pyodide: restored, keep: keeper(key, (await kept) ? undefined : found) };
+  const { pyodide, snapshot } = await startFromSource(runtime, archive, true);
+  return { pyodide, keep: keeper(key, snapshot) };
+}
 
-  let { pyodide, snapshot } = await startFromSource(runtime, archive, true);
-  const keep = () => {
-    if (snapshot && !site.snapshot) keepSnapshot(key, snapshot);
+// Stores the snapshot at the first call, and then lets go of its memory.
+function keeper(key, snapshot) {
+  return () => {
+    if (snapshot) keepSnapshot(key, snapshot);
     snapshot = undefined;
   };
-  return { pyodide, keep };
 }
