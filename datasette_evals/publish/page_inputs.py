@@ -84,7 +84,7 @@ class PageInputs:
         return job.commit, self._history.is_on_main(job), runs
 
     def _digest_rows(self, run_id: int) -> str:
-        queries = [_SQL[name] for name in ("run", "patterns")]
+        queries = [_SQL[name] for name in ("run", "namesakes", "patterns")]
         queries += [
             _SQL[f"owned_by_{how.owner}"].format(table=identifier(table))
             for table, how in format.OWNED_BY_RUN.items()

@@ -14,6 +14,10 @@ select * from {table};
 -- name: run
 select * from runs where id = ?;
 
+-- name: namesakes
+-- An address names a run by a key, and another run can come to have that key too.
+select * from _run_keys where key in (select key from _run_keys where run_id = ?);
+
 -- name: owned_by_runs
 select * from {table} where run_id = ?;
 

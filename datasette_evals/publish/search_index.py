@@ -45,11 +45,17 @@ def update(
     conn: sqlite3.Connection, path: Path, before: Segments, changed: Mapping[str, Sequence[int]]
 ) -> Segments:
     """`conn` writes to `path`. `changed` has each table's sorted ids of rows that went or came."""
+    if not _may_write_segments(conn):
+        for index in searched.INDEXES:
+            conn.execute(_SQL["command"].format(index=index), ["rebuild"])
+        return {}
     sizes = _rows_in_a_segment(conn)
     segments: Segments = {}
     # A site that keeps growing collects segments that have become too small, and then starts anew.
     is_crowded = sum(map(len, before.values())) > 2 * SEGMENTS + len(searched.SOURCES)
     for index in searched.INDEXES:
+        if not before:
+            conn.execute(_SQL["command"].format(index=index), ["delete-all"])
         sources = [source for source in searched.SOURCES if source.index == index]
         for source in sources:
             old = [Segment(*segment) for segment in before.get(source.name, ())]
@@ -67,6 +73,15 @@ def update(
             own.sort(key=lambda segment: segment.first_id)
         _list_segments(conn, index, [one for source in sources for one in segments[source.name]])
     return segments
+
+
+def _may_write_segments(conn: sqlite3.Connection) -> bool:
+    """SQLite's defensive mode forbids it. That is on in the SQLite that comes with macOS."""
+    try:
+        _delete(conn, searched.SHARED_INDEX, 2**16)  # No segment has so high a number.
+    except sqlite3.OperationalError:
+        return False
+    return True
 
 
 def _rows_in_a_segment(conn: sqlite3.Connection) -> dict[SearchedColumns, int]:
@@ -127,7 +142,7 @@ def _add(
             apart.execute(statement)
         apart.execute(_SQL["attach"], [database.read_only_uri(path)])
         apart.execute(sql("index_shared" if source in searched.SHARED else "index_own"), values)
-        apart.execute(sql("make_one_segment"))
+        apart.execute(sql("command"), ["optimize"])  # Leaves one segment.
         with database.transaction(conn, "deferred"):
             conn.executemany(sql("add_page"), apart.execute(sql("pages"), values))
             conn.executemany(sql("add_term"), apart.execute(sql("terms"), values))

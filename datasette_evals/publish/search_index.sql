@@ -22,8 +22,8 @@ select id, {columns} from site.{source.table} where id between :first and :last 
 -- name: index_shared
 insert into main.{index} (rowid, text) {rows} and {source.table}.id between :first and :last;
 
--- name: make_one_segment
-insert into main.{index} ({index}) values ('optimize');
+-- name: command
+insert into main.{index} ({index}) values (?);
 
 -- name: pages
 select (:number << :shift) + id % (1 << :shift), block from main.{index}_data where id >> :shift;

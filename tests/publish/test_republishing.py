@@ -223,6 +223,19 @@ def test_a_kept_comparison_offers_the_runs_that_the_site_holds_now(long_db, site
     assert f'<option value="{newest}"' in html.unescape(page)
 
 
+def test_an_sqlite_that_guards_its_search_index_gets_a_whole_new_one(long_db, site, monkeypatch):
+    published(long_db, site)
+    query(long_db, "delete from runs where id = 4")
+    with monkeypatch.context() as patch:
+        patch.setattr(search_index, "_may_write_segments", lambda conn: False)
+        assert b"onlyin3x" not in every_byte(published(long_db, site))
+    assert_sound(database_of(site, site.parent / "copy"))
+    query(long_db, "delete from runs where id = 6")
+
+    assert b"onlyin5x" not in every_byte(published(long_db, site))
+    assert_sound(database_of(site, site.parent / "copy"))
+
+
 def test_damaged_files_of_the_previous_site_are_made_again(long_db, site):
     published(long_db, site)
     for place, path in enumerate(sorted((site / "-/site/data").iterdir())):
