@@ -132,7 +132,10 @@ def test_prune(killed, db, runs):
     def prune():
         return run_datasette("evals", "prune", db, "--keep", "2", "--archive", archive, "--yes")
 
-    for _ in killed(restoring(db, folder.parent / "whole.db"), prune):
+    prepare = restoring(db, folder.parent / "whole.db")
+    prepare()
+    prune()  # Loads the command's modules, whose files would otherwise count as moments only once.
+    for _ in killed(prepare, prune):
         for database in filter(is_made, (db, archive)):
             assert_whole_runs_only(database, whole)
         assert prune().exit_code == 0
