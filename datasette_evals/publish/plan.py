@@ -1,5 +1,6 @@
 """Decides which paths get a folder, and which pages are drawn in advance."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -78,7 +79,7 @@ def known_paths(
 @dataclass(frozen=True)
 class PlannedPage:
     url: str
-    inputs: str | None = None  # A digest of all that it shows. None if it is drawn every time.
+    inputs: str | None = None  # Digests of all that it shows. None if it is drawn every time.
 
     @property
     def key(self) -> str:
@@ -108,6 +109,7 @@ def ready_made(
     questions = (path for path in QUESTIONS if not left_out.asked_by(history.conn, path))
     pages: dict[str, str | None] = dict.fromkeys(["", links.OVERVIEW, *questions])
     comment_links: dict[str, list[str]] = {}
+    by_key = {one.run.key: one.run for one in memberships}
     for run in runs:
         paths, inputs = [links.run(run.key)], inputs_of(run)
         if run.name not in left_out.unjudged:
@@ -119,6 +121,10 @@ def ready_made(
                 comment_links |= {key: linked} if inputs else {}
                 paths += [*linked, links.job(history.job_of(run).runs[0].name)]
         for path in paths:
-            pages.setdefault(path, inputs if path.startswith(_ABOUT_ONE_JOB) else None)
+            # A link may lead to the baseline's page, which shows a past that this run's does not.
+            named = [by_key[word] for word in re.findall(r"\w+", path) if word in by_key]
+            digests = [inputs_of(one) or "" for one in dict.fromkeys([run, *named])]
+            may_be_kept = all(digests) and path.startswith(_ABOUT_ONE_JOB)
+            pages.setdefault(path, " ".join(digests) if may_be_kept else None)
     planned = (PlannedPage(database_path(name) + path, inputs) for path, inputs in pages.items())
     return PagePlan([PlannedPage("/"), *planned], comment_links)

@@ -84,9 +84,16 @@ def assert_as_if_fresh(database, site, *options):
 class Team:
     """Writes jobs of every kind. Only the text of run N holds the word `onlyinNx`."""
 
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, has_commits):
         self.history, self.random = History(folder, is_merged=False), random.Random(seed)
         self.runs, self.main, self.broken = 0, [], set()
+        self.kinds, self.policy = "mmmpprsa" if has_commits else "l", folder / "policy.yaml"
+        self.history.load = lambda *arguments: imported(
+            arguments[1],
+            arguments[0],
+            *arguments[2:],
+            *(["--policy", self.policy] * self.policy.exists()),
+        )
 
     def run(self, suite="bot", cases=range(6)):
         self.runs += 1
@@ -107,13 +114,26 @@ class Team:
             )
             for n in cases
         ]
+        if chance() < 0.08:  # An outage.
+            for case in written:
+                case["metricsData"][0] |= {"error": "429 Too Many Requests", "score": None}
+                case["success"] = False
         hour = self.runs
         return lambda folder, time: write_deepeval_run(folder, hour, written, suite)
 
     def job(self):
-        history, kind = self.history, self.random.choice("mmmpprs" if self.main else "m")
+        history, kind = self.history, self.random.choice(self.kinds if self.main else self.kinds[0])
         self.broken ^= {self.random.randrange(2, 6)} if self.random.random() < 0.3 else set()
-        if kind == "p":
+        if kind == "l":
+            history.local(self.run())
+        elif (
+            kind == "a"
+        ):  # A pull request breaks a case on purpose, and later jobs carry that note.
+            self.broken = {self.random.randrange(2, 6)}
+            history.pr(self.run(), branch="purpose", base=self.main[-1])
+            self.policy.touch()
+            history.evals("accept", "--reason", "On purpose", "--policy", self.policy)
+        elif kind == "p":
             base = self.random.choice(self.main[-5:])
             history.pr(self.run(), branch=self.random.choice(["one", "two"]), base=base)
         elif kind == "r":  # An older commit is run again.
@@ -142,12 +162,12 @@ class Team:
         return self.history.db
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_republished_site_equals_a_fresh_one(tmp_path, site, seed):
-    team, kept = Team(tmp_path, seed), 0
-    for _ in range(40 if seed % 2 else 5):
+@pytest.mark.parametrize("seed, jobs, has_commits", [(0, 5, True), (1, 45, True), (2, 30, False)])
+def test_a_republished_site_equals_a_fresh_one(tmp_path, site, seed, jobs, has_commits):
+    team, kept = Team(tmp_path, seed, has_commits), 0
+    for _ in range(jobs):
         team.job()
-    options = ["--last", 7]
+    options = ["--last", 7 if has_commits else 25]
     published(team.db, site, *options)
     for change in team.random.sample([team.job, team.job, team.job, team.review, team.edit], 5):
         change()
