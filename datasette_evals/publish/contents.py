@@ -69,7 +69,7 @@ def _finished(
         if left_out.unjudged:
             with copy:
                 copy.execute(_SQL["set_unjudged"], [json.dumps(left_out.unjudged)])
-        copy.execute(_SQL["one_file"])
+        copy.execute("pragma journal_mode = delete")
     shown = {run.id for job, suite in chosen.shown for run in job.by_suite[suite]}
     return PublicRuns(
         runs=kept,

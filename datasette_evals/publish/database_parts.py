@@ -37,7 +37,7 @@ class Layout(TypedDict):
 def cut(path: Path, files: SiteFiles, previous: Layout | None) -> Layout:
     with database.reading(path) as conn:
         roots = [1, *(root for (root,) in conn.execute(_SQL["root_pages"]))]
-        ((page_size,),) = conn.execute(_SQL["page_size"])
+        ((page_size,),) = conn.execute("pragma page_size")
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
         pages = _Pages(data, page_size, roots)
         parts = [

@@ -14,10 +14,8 @@ from ..analysis.selection import select
 from ..analysis.snapshot import current_history
 from ..errors import WrongUsage
 from ..queries import canned_queries
-from ..sqlfiles import statements
 from ..store.keys import RUN_KEY_LENGTH
 
-_SQL = statements(__file__, "publish.sql")
 _KEY = re.compile(rf"[0-9a-f]{{{RUN_KEY_LENGTH}}}(?!\w)")
 _ID_FILTER = re.compile(r"(run|case|result)_id(?:__exact)?")
 # The pages and queries that tell of a case's or a suite's past.
@@ -46,8 +44,9 @@ class LeftOut:
         if "suite" in parameters and parameters["suite"] not in suites(conn):
             return "suite"
         for name, value in parameters.items():
-            of_id = _ID_FILTER.fullmatch(name)
-            if of_id and not conn.execute(_SQL["has_id"].format(of_id[1]), [value]).fetchall():
+            if not (of_id := _ID_FILTER.fullmatch(name)):
+                continue
+            if not conn.execute(f"select 1 from {of_id[1]}s where id = ?", [value]).fetchall():
                 return of_id[1]
         return (
             "history"

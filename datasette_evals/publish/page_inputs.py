@@ -51,7 +51,7 @@ class PageInputs:
             yield self._rows(_SQL[statement])
         for table in format.tables():
             if table not in ("_settings", *_READ_BY_RUN):
-                yield self._rows(_SQL["whole_table"].format(table=identifier(table)))
+                yield self._rows(f"select * from {identifier(table)}")
 
     def _digest_job(self, job: Job) -> str:
         history = self._history

@@ -8,9 +8,6 @@ select sql from sqlite_master where type = 'view' order by name;
 -- A review links to the run that it was made on only while the site holds that run.
 select distinct run from reviews where run in (select key from _run_keys) order by run;
 
--- name: whole_table
-select * from {table};
-
 -- name: run
 select * from runs where id = ?;
 

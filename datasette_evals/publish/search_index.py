@@ -140,7 +140,7 @@ def _add(
     with closing(sqlite3.connect(":memory:", uri=True, isolation_level=None)) as apart:
         for statement in definitions.current()[source.index].statements:
             apart.execute(statement)
-        apart.execute(_SQL["attach"], [database.read_only_uri(path)])
+        apart.execute("attach ? as site", [database.read_only_uri(path)])
         apart.execute(sql("index_shared" if source in searched.SHARED else "index_own"), values)
         apart.execute(sql("command"), ["optimize"])  # Leaves one segment.
         with database.transaction(conn, "deferred"):

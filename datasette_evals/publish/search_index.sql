@@ -12,9 +12,6 @@ delete from main.{index}_data where id >= :number << :shift and id < (:number + 
 -- name: delete_terms
 delete from main.{index}_idx where segid = :number;
 
--- name: attach
-attach ? as site;
-
 -- name: index_own
 insert into main.{index} (rowid, {columns})
 select id, {columns} from site.{source.table} where id between :first and :last order by id;

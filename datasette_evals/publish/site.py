@@ -168,7 +168,9 @@ def _inspected(served: Path, contents: PublicRuns) -> dict[str, Any]:
     refuse_too_large(size := served.stat().st_size, contents.runs)
     with database.reading(served) as conn:
         tables = {
-            table: {"count": conn.execute(_SQL["count"].format(identifier(table))).fetchone()[0]}
+            table: {
+                "count": conn.execute(f"select count(*) from {identifier(table)}").fetchone()[0]
+            }
             for (table,) in conn.execute(_SQL["stored_tables"]).fetchall()
         }
     return {"hash": None, "size": size, "tables": tables}

@@ -35,7 +35,7 @@ def create_without_search(path: Path) -> None:
     """An empty database whose search indexes stay empty. Runs are copied into it far sooner."""
     with database.writing(path) as conn, database.transaction(conn):
         for (name,) in conn.execute(_SQL["search_triggers"]).fetchall():
-            conn.execute(_SQL["drop"].format(kind="trigger", name=identifier(name)))
+            conn.execute(f"drop trigger {identifier(name)}")
 
 
 class SiteDatabase:
@@ -59,7 +59,7 @@ class SiteDatabase:
         """Gives the cases in the fresh copy the ids that they had in the previous site."""
         if self._before:
             with closing(sqlite3.connect(file_uri(public), uri=True)) as conn:
-                conn.execute(_SQL["attach_previous"], [database.read_only_uri(self.path)])
+                conn.execute("attach ? as previous", [database.read_only_uri(self.path)])
                 conn.executescript(_SQL["take_case_ids"])
 
     def make_equal_to(self, public: Path) -> None:
@@ -67,15 +67,15 @@ class SiteDatabase:
         if not self._before:
             shutil.copyfile(public, self.path)
         with self._connected() as conn:
-            conn.execute(_SQL["attach"], [database.read_only_uri(public)])
+            conn.execute("attach ? as public", [database.read_only_uri(public)])
             with database.transaction(conn, "deferred"):
                 # Triggers would delete further rows, and scatter changes over the search index.
                 for kind, name, _ in conn.execute(_SQL["code"].format(schema="main")).fetchall():
-                    conn.execute(_SQL["drop"].format(kind=kind, name=identifier(name)))
+                    conn.execute(f"drop {kind} main.{identifier(name)}")
                 changed_runs = self._make_tables_equal(conn) if self._before else set()
                 _restore_views_and_triggers(conn)
             earlier = self._before.get("run_versions", {})
-            for (run_id,) in conn.execute(_SQL["run_ids"]):
+            for (run_id,) in conn.execute("select id from main.runs"):
                 version = None if run_id in changed_runs else earlier.get(str(run_id))
                 self.run_versions[str(run_id)] = version or self._number
 
@@ -84,7 +84,7 @@ class SiteDatabase:
             before = self._before.get("segments", {})
             self._segments = search_index.update(conn, self.path, before, self._changed)
             if conn.execute(_SQL["free_share"]).fetchone()[0] > _MOST_FREE:
-                conn.execute(_SQL["vacuum"])
+                conn.execute("vacuum main")
 
     def write_parts(self) -> dict[str, Any]:
         """Gives the record for the next publish. Its `layout` is for the browser too."""

@@ -1,21 +1,12 @@
 -- name: search_triggers
 select name from sqlite_master where type = 'trigger' and name glob '*_fts_*';
 
--- name: drop
-drop {kind} main.{name};
-
 -- name: settings
 -- A failed publish throws the file away, so it needs no journal.
 pragma journal_mode = off;
 pragma synchronous = off;
 pragma secure_delete = on;
 pragma cache_size = -64000;
-
--- name: attach
-attach ? as public;
-
--- name: attach_previous
-attach ? as previous;
 
 -- name: take_case_ids
 pragma journal_mode = off;
@@ -57,9 +48,6 @@ update main.{table} as old set uses = new.uses
 from public.{table} as new
 where new.key = old.key and new.uses != old.uses;
 
--- name: run_ids
-select id from main.runs;
-
 -- name: runs_by_run_id
 select value from json_each(?);
 
@@ -75,6 +63,3 @@ where used.value in (select value from json_each(?));
 
 -- name: free_share
 select 1.0 * freelist_count / page_count from pragma_freelist_count, pragma_page_count;
-
--- name: vacuum
-vacuum main;
