@@ -73,14 +73,14 @@ def _suite_name(root: "Element", suites: list["Element"]) -> str | None:
 
 
 def _result(test: "Element") -> Result:
-    given = {
+    properties = {
         each.attrib["name"]: each.get("value", each.text or "")
         for group in test.findall("properties")
         for each in group.findall("property")
     }
 
     def taken(*names: str) -> str | None:
-        return next((given.pop(name) for name in names if name in given), None)
+        return next((properties.pop(name) for name in names if name in properties), None)
 
     failures, errors = test.findall("failure"), test.findall("error")
     skipped = test.findall("skipped")
@@ -114,11 +114,11 @@ def _result(test: "Element") -> Result:
     if status in ("passed", "failed"):
         passed = status == "passed"
         scores.append(Score("assertion", float(passed), passed=passed, reason=_messages(failures)))
-    for name in [name for name in given if _SCORE.fullmatch(name)]:
-        if (value := number(given[name])) is not None:
-            del given[name]
+    for name in [name for name in properties if _SCORE.fullmatch(name)]:
+        if (value := number(properties[name])) is not None:
+            del properties[name]
             scores.append(Score(name, value, reason=taken(name.replace("score", "reason"))))
-    result.scores, result.metadata = scores, given or None
+    result.scores, result.metadata = scores, properties or None
     return result
 
 

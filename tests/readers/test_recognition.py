@@ -35,6 +35,7 @@ BARE_SCORES = {
     "f.csv": b"ticket,topic,klarheit\nT-1,a,4\nT-2,a,9\nT-3,b,2\n",
     "g.csv": b"question,answer,depth\nWhy is it?,So,4\nHow is it?,So,5\nWho is it?,Me,2\n",
     "h.csv": b"id,gut\nq1,true\nq2,false\nq3,true\n",
+    "n.csv": b"case,judge\nrefund,85\ncancel,40\nhello,100\n",
     "m.csv": b"id,success\nq1,true\nq2,false\nq3,true\n",
     "i.csv": b"name,score\nrefund,10\ncancel,7\nhello,3\n",
     "j.json": b'{"q1": 0.5, "q2": 1, "q3": 0.25}',
@@ -198,3 +199,12 @@ def test_an_archive_of_runs_is_rejected_in_a_folder(sample, tmp_path, db):
     assert result.exit_code == 1
     assert f"'out/{sample.name}'. Unzip it" in result.stderr
     assert column(db, "select total from runs") == [3]
+
+
+@pytest.mark.parametrize("scores", [{"faithfulness": 0.5}, {"depth": 4}], ids=str)
+def test_scores_keyed_by_many_names_are_rejected_in_a_folder(scores, tmp_path, db):
+    names = ("refund", "cancel", "hello", "warranty", "address", "invoice")
+    content = json.dumps(dict.fromkeys(names, scores)).encode()
+    result = run_import(folder_with(tmp_path, "a.json", content), db)
+    assert result.exit_code == 1
+    assert column(settled(result.stderr, db), "select total from runs order by 1") == [3, 6]

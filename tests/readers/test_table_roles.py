@@ -266,6 +266,11 @@ def test_two_spellings_of_the_passages_raise_no_question(read):
     assert statuses(db) == ["passed"]
 
 
+def test_many_cases_named_like_totals_all_stay(read):
+    db = read("case,accuracy,f1", *(f"mean_{n},1,1" for n in range(300)))
+    assert value(db, "select total from runs") == 300
+
+
 def test_a_row_that_is_now_left_out_changes_no_key(read):
     db = read("question,output,accuracy", "Why?,So,1", "How?,So,2", "Average score,,1.5")
     assert (

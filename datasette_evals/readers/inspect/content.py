@@ -34,12 +34,12 @@ def _block_text(block: Json) -> str | None:
     return None if kind == "reasoning" else text(block)
 
 
-def input_text(given: Json) -> str | None:
-    if type(given) is not list:
-        return text(given)
-    if len(given) == 1:
-        return content_text(given[0]["content"])
-    return "\n\n".join(f"{m['role']}: {content_text(m['content']) or ''}" for m in given)
+def input_text(asked: Json) -> str | None:
+    if type(asked) is not list:
+        return text(asked)
+    if len(asked) == 1:
+        return content_text(asked[0]["content"])
+    return "\n\n".join(f"{m['role']}: {content_text(m['content']) or ''}" for m in asked)
 
 
 def output_text(output: JsonObject) -> str | None:

@@ -65,7 +65,7 @@ class Trace:
         """Nothing for a sample that is one call of a model, which its result already shows."""
         if len(self.calls) < 2:
             return []
-        origin = moment(next(iter(self._begun.values()), self.calls[0][0]).get("timestamp"))
+        first_start = moment(next(iter(self._begun.values()), self.calls[0][0]).get("timestamp"))
         spans: dict[str, Span] = {}
         for position, (call, _) in enumerate(self.calls):
             parent = None
@@ -76,10 +76,10 @@ class Trace:
                             begin["id"], parent, text(begin.get("type")), text(begin["name"])
                         )
                         end = self._ended.get(span.id, {}).get("timestamp")
-                        spans[span.id] = _timed(span, origin, begin, moment(end))
+                        spans[span.id] = _timed(span, first_start, begin, moment(end))
                     parent = begin["id"]
             span = self._call_span(Span(f"call {position}", parent), call)
-            spans[span.id] = _timed(span, origin, call, moment(call.get("completed")))
+            spans[span.id] = _timed(span, first_start, call, moment(call.get("completed")))
         return list(spans.values())
 
     def _ancestors(self, event: JsonObject) -> list[JsonObject]:
@@ -119,8 +119,10 @@ def usage_of(call: JsonObject) -> JsonObject:
     return {} if call.get("cache") == "read" else (call.get("output") or {}).get("usage") or {}
 
 
-def _timed(span: Span, origin: datetime | None, event: JsonObject, end: datetime | None) -> Span:
+def _timed(
+    span: Span, first_start: datetime | None, event: JsonObject, end: datetime | None
+) -> Span:
     if start := moment(event.get("timestamp")):
-        span.offset_s = (start - origin).total_seconds() if origin else None
+        span.offset_s = (start - first_start).total_seconds() if first_start else None
         span.duration_s = (end - start).total_seconds() if end else None
     return span

@@ -26,7 +26,7 @@ def params(header: JsonObject) -> JsonObject | None:
     spec, plan = header["eval"], header.get("plan") or {}
     config = (spec.get("model_generate_config") or {}) | (plan.get("config") or {})
     task_args = spec.get("task_args") or {}
-    given = (
+    arguments = (
         sampling(config)
         | (named(config, _GENERATION) or {})
         | (named(spec.get("config") or {}, _LIMITS) or {})
@@ -35,10 +35,10 @@ def params(header: JsonObject) -> JsonObject | None:
         | dict(_solver_settings(plan.get("steps") or [], task_args))
         | task_args
     )
-    plain = plain_arguments(given)
+    plain = plain_arguments(arguments)
     nested = {
         name: _summary(value)
-        for name, value in given.items()
+        for name, value in arguments.items()
         if value and name not in plain and not may_be_secret(name)
     }
     return plain | nested or None

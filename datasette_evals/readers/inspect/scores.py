@@ -13,9 +13,9 @@ _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _NOT_SCORED = "NaN"  # What a scorer gives for a sample that it could not judge.
 
 
-def scores(given: JsonObject, judge_calls: list[tuple[str, JsonObject]]) -> Iterator[Score]:
+def scores(by_scorer: JsonObject, judge_calls: list[tuple[str, JsonObject]]) -> Iterator[Score]:
     """One score a scorer, or one a key for a scorer whose value is an object."""
-    for scorer, entry in given.items():
+    for scorer, entry in by_scorer.items():
         calls = [call for name, call in judge_calls if name == scorer]
         cost = total(number(usage_of(call).get("total_cost")) for call in calls)
         # `grading` is the judge's whole prompt, and its reply once more.

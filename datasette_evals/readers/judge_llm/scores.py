@@ -44,8 +44,8 @@ def _threshold(kind: str, evaluation: JsonObject, details: JsonObject) -> float 
 def _reason(kind: str, details: JsonObject) -> str | None:
     if details.get("mismatch") == "conversation_length":
         return f"Expected {details['expected_length']} turns, got {details['actual_length']}."
-    if given := details.get("reason") or details.get("reasoning") or details.get("explanation"):
-        return text(given)
+    if stated := details.get("reason") or details.get("reasoning") or details.get("explanation"):
+        return text(stated)
     try:
         return _REASONS[kind](details) or None
     except (KeyError, TypeError, ValueError):

@@ -104,7 +104,7 @@ def _summary_beside(samples: Path, stamp: str) -> JsonObject:
 
 def _model_arguments(summary: JsonObject) -> JsonObject:
     """An object, or `name=value,name=value` in older versions. They can hold secrets."""
-    given = (summary.get("config") or {}).get("model_args") or {}
-    if isinstance(given, str):
-        return dict(pair.strip().partition("=")[::2] for pair in given.split(","))
-    return dict(given)
+    arguments = (summary.get("config") or {}).get("model_args") or {}
+    if isinstance(arguments, str):
+        return dict(pair.strip().partition("=")[::2] for pair in arguments.split(","))
+    return dict(arguments)

@@ -30,9 +30,9 @@ def columns(headers: list[str]) -> dict[str, str] | None:
         return None
     # With a `target`, its answer is the one that was judged, and not the data set's.
     answers = [h for h in headers if h.startswith("outputs.") and h not in judged]
-    given = [h for h in headers if h.startswith("inputs.") and leaf(h) not in usual("output")]
+    inputs = [h for h in headers if h.startswith("inputs.") and leaf(h) not in usual("output")]
     # An evaluator such as fluency needs no query, and then only the order tells the rows apart.
-    asked = likeliest("input", [header for header in given if leaf(header) != "line_number"])
+    asked = likeliest("input", [header for header in inputs if leaf(header) != "line_number"])
     return mapping(
         input=asked,
         name="" if asked else _LINE_NUMBER,

@@ -67,10 +67,10 @@ def case_of(row: JsonObject, test: JsonObject) -> Case:
 
 def input_of(variables: JsonObject | None) -> str | None:
     """An only variable as it is; several as `name: value` lines in the order of their names."""
-    given = [item for item in (variables or {}).items() if not item[0].startswith(_RUNTIME_VARS)]
-    if len(given) == 1:
-        return text(given[0][1])
-    return "\n".join(variable_line(name, str(text(value))) for name, value in sorted(given)) or None
+    own = [item for item in (variables or {}).items() if not item[0].startswith(_RUNTIME_VARS)]
+    if len(own) == 1:
+        return text(own[0][1])
+    return "\n".join(variable_line(name, str(text(value))) for name, value in sorted(own)) or None
 
 
 def rendered_prompt(row: JsonObject) -> str | None:

@@ -118,21 +118,21 @@ def _is_headed_by_cases(roles: Roles) -> bool:
 
 
 def _rows(roles: Roles) -> _Rows:
+    """How plainly the rows are cases."""
     if _is_headed_by_cases(roles) or _has_outputs(roles):
         return _Rows.CASES
-    header = roles.fields.get("name") or roles.fields.get("input")
-    if header is None or ("input" not in roles.fields and _are_totals(roles, header)):
+    name = roles.fields.get("name") or roles.fields.get("input")
+    if name is None or ("input" not in roles.fields and _are_totals(roles, name)):
         return _Rows.NO_CASES
-    # Under headers in another language, cases are rows of sentences.
-    sentences = sum(map(is_prose, roles.grid.columns.values()))
     if VARIANT in roles.variants:
         return _Rows.CASES
-    is_of_a_run = {"model", "expected"} & roles.fields.keys() or roles.variants or roles.call_state
-    if "input" in roles.fields or vocabulary.CASES.intersection(words(header)) or is_of_a_run:
+    of_an_eval = {"input", "model", "expected"} & roles.fields.keys()
+    if of_an_eval or roles.variants or roles.call_state or vocabulary.CASES & {*words(name)}:
         return _Rows.CASES if any(map(headers.names_an_outcome, roles.scores)) else _Rows.WITH_IDS
-    if not headers.identifies(header) and not header.startswith(KEY):
-        return _Rows.CASES if sentences > 1 else _Rows.NAMED
-    return _Rows.NAMED if leaf(header) == "name" else _Rows.WITH_IDS
+    if headers.identifies(name) or name.startswith(KEY):
+        return _Rows.NAMED if leaf(name) == "name" else _Rows.WITH_IDS
+    # Under headers in another language, cases are rows with several sentences.
+    return _Rows.CASES if sum(map(is_prose, roles.grid.columns.values())) > 1 else _Rows.NAMED
 
 
 def _are_totals(roles: Roles, name: str) -> bool:
@@ -152,34 +152,35 @@ def _are_totals(roles: Roles, name: str) -> bool:
 
 
 def _judged(roles: Roles, rows: _Rows, file_name: str) -> _Judged:
-    # A `quality` or a `grade` in words may only describe the question.
+    """How plainly the rows were judged."""
     scores = [header for header in roles.scores if _has_figures(roles, header)]
     named = [h for h in scores if headers.names_an_outcome(h) or "score" in roles.mapped]
-    has_status = "status" in roles.fields
-    if any(map(headers.names_an_eval_metric, scores)):
+    status = roles.fields.get("status")
+    says_success = status is not None and leaf(status) in vocabulary.SUCCEEDS
+    # Jobs have a status too, so one counts as much as a metric only where something backs it up.
+    is_listed_as_a_case = says_success and headers.holds_cases(roles.grid.title)
+    is_backed = status and (named or "input" in roles.fields or is_listed_as_a_case)
+    if is_backed or any(map(headers.names_an_eval_metric, scores)):
         return _Judged.BY_AN_EVAL_METRIC
-    succeeds = has_status and leaf(roles.fields["status"]) in vocabulary.SUCCEEDS
-    if succeeds and headers.holds_cases(roles.grid.title):
-        return _Judged.BY_AN_EVAL_METRIC
-    if has_status and (named or "input" in roles.fields):
-        return _Judged.BY_AN_EVAL_METRIC
-    if named:
+    if named or (rows is _Rows.CASES and _has_any_outcome(roles, scores)):
         return _Judged.BY_A_SCORE
-    if rows is _Rows.CASES:
-        # The user may have followed our advice, and kept the only score as metadata.
-        kept = "metadata" in roles.mapped and any(map(headers.names_an_outcome, roles.metadata))
-        numeric = any(kind(roles.grid.columns[header]) == "number" for header in scores)
-        if has_status or roles.call_state or numeric or (_has_outputs(roles) and (scores or kept)):
-            return _Judged.BY_A_SCORE
-    is_true_or_false = succeeds and kind(roles.grid.columns[roles.fields["status"]]) == "truth"
     return (
-        _Judged.BY_A_FIGURE
-        if is_true_or_false or _possible_scores(roles, file_name)
-        else _Judged.NOT
+        _Judged.BY_A_FIGURE if says_success or _possible_scores(roles, file_name) else _Judged.NOT
     )
 
 
+def _has_any_outcome(roles: Roles, scores: list[str]) -> bool:
+    if "status" in roles.fields or roles.call_state:
+        return True
+    if not _has_outputs(roles):  # A true or false then more likely describes the question.
+        return any(kind(roles.grid.columns[header]) == "number" for header in scores)
+    # The user may have followed our advice, and kept the only score as metadata.
+    was_kept = "metadata" in roles.mapped and any(map(headers.names_an_outcome, roles.metadata))
+    return bool(scores) or was_kept
+
+
 def _has_figures(roles: Roles, header: str) -> bool:
+    """A `quality` or a `grade` in words may only describe the question."""
     column = roles.grid.columns[header]
     return kind(column) not in ("text", "list") or any(
         re.search(r"\d", str(cell)) for cell in sample(column)
@@ -191,20 +192,19 @@ def _possible_scores(roles: Roles, file_name: str = "results") -> list[str]:
     expects = any(words(header)[0] in vocabulary.EXPECTS for header in roles.grid.columns)
     if len(roles.grid.places) < 2 or (expects and "output" not in roles.fields):
         return []  # In a data set, figures describe the cases.
-    is_called_results = vocabulary.RESULT_FILES.search(file_name)
-    top = 100 if is_called_results else 10
     unknown = [
         header
         for header in (*roles.scores, *roles.metadata)
         if headers.could_be_a_score(header) and len(leaf(header)) > 1
     ]
-    found = [header for header in unknown if _is_on_a_scale(roles.grid, header, top)]
-    if is_called_results and found:
+    found = [header for header in unknown if _is_on_a_scale(roles.grid, header, 100)]
+    if found == unknown or vocabulary.RESULT_FILES.search(file_name):
         return found
-    if found != unknown:  # All kinds of data have a flag or two, so those count only alone.
-        found = [header for header in found if kind(roles.grid.columns[header]) != "truth"]
+    # All kinds of data have a flag or a number under 100, so among other columns those count less.
+    numbers = [header for header in found if kind(roles.grid.columns[header]) == "number"]
+    small = [header for header in numbers if _is_on_a_scale(roles.grid, header, 10)]
     has_questions = "input" in roles.fields and is_prose(roles.grid.columns[roles.fields["input"]])
-    return found if has_questions or 2 * len(found) >= len(unknown) else []
+    return small if has_questions or 2 * len(small) >= len(unknown) else []
 
 
 def _is_on_a_scale(grid: Grid, header: str, top: int) -> bool:
@@ -219,18 +219,16 @@ def _is_on_a_scale(grid: Grid, header: str, top: int) -> bool:
 
 def _as_results(roles: Roles) -> dict[str, str]:
     """The mapping under which a table would be results, if there is one."""
-    columns = roles.grid.columns
-    if not columns:
+    if not roles.grid.columns:
         return {}
-    case = "input" if "input" in roles.fields else "name"
-    answer = {case: roles.fields.get(case) or roles.most_varied()}
-    others = {h: kind(column) for h, column in columns.items() if h != answer[case]}
-    if "status" in roles.fields:
-        return answer | {"status": roles.fields["status"]}
-    if header := roles.fields.get("output"):
-        answer["output"] = header
-    scores = list(dict.fromkeys([*roles.scores, *_possible_scores(roles)]))
-    if scores := scores or ([] if header else [h for h in others if others[h] == "number"][-1:]):
-        return answer | {"score": ",".join(scores)}
-    texts = [header for header in others if others[header] == "text"]
-    return {"output": texts[0]} | answer if texts else {}
+    field = "input" if "input" in roles.fields else "name"
+    case = {field: roles.fields.get(field) or roles.most_varied()}
+    outcomes = {name: h for name, h in roles.fields.items() if name in ("status", "output")}
+    if scores := dict.fromkeys([*roles.scores, *_possible_scores(roles)]):
+        outcomes["score"] = ",".join(scores)
+    others = {kind(column): h for h, column in roles.grid.columns.items() if h != case[field]}
+    if not outcomes and "number" in others:
+        outcomes["score"] = others["number"]
+    elif not outcomes and "text" in others:
+        outcomes["output"] = others["text"]
+    return case | outcomes if outcomes else {}

@@ -73,10 +73,12 @@ def listing(headers: Iterable[str]) -> str:
     return joined if len(joined) <= _LONGEST_LISTING else f"{joined[:_LONGEST_LISTING]}…"
 
 
+@lru_cache(maxsize=4096)
 def describes_a_run(header: str) -> bool:
     return normalised(header) in _OF_A_RUN
 
 
+@lru_cache(maxsize=4096)
 def identifies(header: str) -> bool:
     """Whether it heads the names or the ids of things, as `scenario` and `ticket_id` do."""
     last = words(header)[-1]
@@ -100,6 +102,7 @@ def names_a_metric(header: str) -> bool:
     return any(map(vocabulary.METRIC.fullmatch, words(header))) and not never_a_score(header)
 
 
+@lru_cache(maxsize=4096)
 def names_an_outcome(header: str) -> bool:
     """Whether it names a metric, or something that an answer should be, as in `tool_correct`."""
     good = not vocabulary.GOOD.isdisjoint(words(header)) and not never_a_score(header)

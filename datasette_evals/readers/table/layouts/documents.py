@@ -15,17 +15,20 @@ from ..headers import (
     counts_cases,
     holds_cases,
     names_a_metric,
+    names_a_system,
     names_an_eval_metric,
     normalised,
+    noun,
     words,
 )
-from ..vocabulary import ABOUT_THE_RUN, FIELDS, IDS, RUN_TIMES
+from ..vocabulary import ABOUT_THE_RUN, FIELDS, GROUPS, IDS, RUN_TIMES, TOTALS
 from .footers import mark_totals
 from .groups import RowGroup, are_case_keys, as_group, from_columns, labelled, run_facts
 from .nesting import groups_in, inherit, innermost
 from .siblings import mark_copies, repeats_failures
 from .traits import alike, tells_cases_apart, traits
 
+_MOST_LINES_OF_A_SUMMARY = 5
 _FACTS = {
     "timestamp": {*chain(*FIELDS["started_at"]), *RUN_TIMES},
     "model": {*FIELDS["model"][0]},
@@ -95,10 +98,10 @@ def _longest_list(document: JsonObject) -> RowGroup:
     """For a document with no known outcome anywhere. Its scores may have names of their own."""
     places = [((), document), *(((key,), inner) for key, inner in document.items())]
     groups = [as_group(inner, path) for path, inner in places if isinstance(inner, dict | list)]
-    if found := [
-        group for group in groups if group and _could_be_cases(group) and not group.is_of_failures
-    ]:
-        return max(found, key=lambda group: len(group.rows))
+    if found := [group for group in groups if group and not group.is_of_failures]:
+        best = max(found, key=lambda group: len(group.rows))
+        if _could_be_cases(best) or _is_long_list_of_scores(best):
+            return best
     raise Ambiguity("No list of cases was found in it.", {}, document, HoldsResults.NO)
 
 
@@ -150,13 +153,16 @@ def _chosen(groups: list[RowGroup]) -> tuple[list[RowGroup], list[str]]:
             {"cases": best.title},
             sorted(best.headers),
         )
-    if not _could_be_cases(best):
+    if not _could_be_cases(best) and not _is_long_list_of_scores(best):
         raise Ambiguity(
             f"What stands under {best.title!r} looks like a summary, with no line for each case.",
             {"cases": best.title},
             sorted(best.headers),
             HoldsResults.NO,
         )
+    if not _could_be_cases(best):
+        question = f"The figures under {best.title!r} could be those of cases, or a summary."
+        raise Ambiguity(question, {"cases": best.title}, sorted(best.headers), HoldsResults.PERHAPS)
     chosen, notes = [], []
     for group in groups:
         found = traits(group.rows)
@@ -176,9 +182,24 @@ def _could_be_cases(group: RowGroup) -> bool:
     if found.totals or not group.keyed:
         return not found.totals
     return any(
-        are_case_keys({str(row.get(key)) for row in group.rows})
+        are_case_keys(str(row.get(key)) for row in group.rows)
         for key in group.headers
         if key.startswith(KEY)
+    )
+
+
+def _is_long_list_of_scores(group: RowGroup) -> bool:
+    """A summary has few lines, or counts its cases, or is keyed by systems, metrics or groups."""
+    keys = {str(row.get(f"{KEY})")) for row in group.rows}
+    figures = [cell for row in group.rows for key, cell in row.items() if not key.startswith(KEY)]
+    return (
+        len(keys) > _MOST_LINES_OF_A_SUMMARY
+        and not traits(group.rows).totals
+        and not any(noun(step) in GROUPS | TOTALS for step in group.path)
+        and not any(names_a_system(key) or names_a_metric(key) for key in keys)
+        and all(
+            cell is None or (isinstance(cell, int | float) and 0 <= cell <= 10) for cell in figures
+        )
     )
 
 

@@ -2,14 +2,13 @@
 
 import re
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from ....model import Json
 from .. import cells
 from ..grid import Grid
 from ..headers import singular, words
 from ..kinds import figures, kind_of_cell
-from ..vocabulary import BARE_TOTAL, MEANS, TOTALS
+from ..vocabulary import BARE_TOTAL, MEANS, MISSING, TOTALS
 
 _FIGURE = re.compile(r"[\d\s.,%/$()+-]+(ms|s)?")
 _LONGEST_LABEL = 40
@@ -21,12 +20,16 @@ _STATISTICS: dict[str, list[Callable[[list[float]], float]]] = {
     "std": [statistics.pstdev, lambda values: statistics.stdev(values) if values[1:] else 0],
 }
 _ANY_LABEL = re.compile("(?i)" + "|".join(TOTALS | _STATISTICS.keys()))
+_MOST_ROWS = 50  # More rows than this with such labels are cases, as in a suite about statistics.
 
 
 def mark_totals(grid: Grid) -> None:
     """Leaves out each row of totals, which has a label like `Average` and else only figures."""
-    labels = {row: label for row in _labelled_rows(grid) if (label := _label(grid, row))}
-    if not labels or len(labels) == len(grid.places):
+    labels = {row: label for row in _rows_to_look_at(grid) if (label := _label(grid, row))}
+    if len(labels) > _MOST_ROWS:
+        bare = [row for row in labels if BARE_TOTAL.fullmatch(_filled(grid, row)[0])]
+        labels = {row: labels[row] for row in bare[-_MOST_ROWS:]}
+    if not labels:
         return
     cases = [row for row in range(len(grid.places)) if row not in labels]
     found = {row for row, label in labels.items() if _are_totals(grid, row, label, cases)}
@@ -41,18 +44,12 @@ def mark_totals(grid: Grid) -> None:
     grid.left_out = {grid.places[row] for row in found}
 
 
-def _labelled_rows(grid: Grid) -> list[int]:
-    """A quick search for the few rows that could be totals."""
-    first: list[Json] = next(iter(grid.columns.values()), [])
-    return [
-        row
-        for row, cell in enumerate(first)
-        if row
-        and (
-            cell in (None, "-")
-            or (type(cell) is str and len(cell) <= _LONGEST_LABEL and _ANY_LABEL.search(cell))
-        )
-    ]
+def _rows_to_look_at(grid: Grid) -> Iterator[int]:
+    """A quick search for the rows, below the first, whose first cell is such a label or blank."""
+    for row, cell in enumerate(next(iter(grid.columns.values()), [])):
+        is_short = type(cell) is str and len(cell) <= _LONGEST_LABEL
+        if row and (cell is None or (is_short and (cell in MISSING or _ANY_LABEL.search(cell)))):
+            yield row
 
 
 def _filled(grid: Grid, row: int) -> list[str]:
@@ -72,39 +69,39 @@ def _label(grid: Grid, row: int) -> set[str]:
 
 
 def _are_totals(grid: Grid, row: int, label: set[str], cases: list[int]) -> bool:
-    """The more cells a row lacks, the fewer of its figures have to add up."""
-    lacking = {h for h, column in grid.columns.items() if cells.is_missing(column[row])}
-    figured = [header for header in grid.columns if header not in lacking][1:]
-    gaps = sum(all(grid.columns[h][case] is not None for case in cases) for h in lacking)
-    written = _filled(grid, row)[0]
-    is_bare = row > cases[-1] and BARE_TOTAL.fullmatch(written) is not None
-    if is_bare and gaps > 1 and label != {"sum"}:
-        return True
-    if not gaps and row < cases[-1]:
-        return False
-    if is_bare and label <= MEANS:
+    """The more cells a row lacks that every case has, the fewer of its figures have to add up."""
+    filled = [h for h, column in grid.columns.items() if not cells.is_missing(column[row])]
+    lacking = (column for header, column in grid.columns.items() if header not in filled)
+    gaps = sum(all(column[case] is not None for case in cases) for column in lacking)
+    written, figured = str(grid.columns[filled[0]][row]), filled[1:]
+    is_last = row > cases[-1]
+    is_plain = is_last and BARE_TOTAL.fullmatch(written) is not None
+
+    if is_plain and gaps > 1:
+        needed = 1 if label == {"sum"} else 0
+    elif gaps:
+        needed = len(figured) // 2 + 1
+    elif is_plain or (is_last and (len(figured) > 1 or len(words(written)) == 1)):
+        needed = len(figured)
+    else:
+        return False  # One figure that equals a mean by chance does not make `mean_price` a total.
+
+    if is_plain and label <= MEANS:
         label = {"total"}  # People put sums, such as that of the costs, in a row of means.
-    for block in _blocks(row, cases, len(grid.places)):
-        of_block = grid.only([*block, row])
-        adds_up = [_adds_up(of_block, header, label) for header in figured]
-        if gaps > 1 and is_bare:
-            enough = any(adds_up)
-        else:
-            enough = 2 * sum(adds_up) > len(adds_up) if gaps else all(adds_up)
-        # One figure that equals a mean by chance does not make `mean_price` a total.
-        if enough and (gaps or sum(adds_up) > 1 or len(words(written)) == 1 or is_bare):
-            return True
-    return False
+    blocks = (grid.only([*block, row]) for block in _blocks(row, cases, len(grid.places)))
+    return any(sum(_adds_up(block, h, label) for h in figured) >= needed for block in blocks)
 
 
 def _blocks(row: int, cases: list[int], size: int) -> list[list[int]]:
-    """The cases that a row could sum up: all, those since the last such row, or its share."""
+    """The sets of cases that a row could sum up."""
+    above = [case for case in cases if case < row]
+    starts = [place for place in range(1, len(above)) if above[place] > above[place - 1] + 1]
+    since_last_total = above[max(starts, default=0) :]
     if row < cases[-1]:
-        start = max({*range(-1, row)} - {*cases})
-        return [block] if len(block := list(range(start + 1, row))) > 1 else []
-    since_last = list(range(max({*range(-1, cases[-1])} - {*cases}) + 1, cases[-1] + 1))
+        return [since_last_total] if len(since_last_total) > 1 else []
+    # Where several such rows end the table, each may stand for an equal share of the cases.
     share, turn = len(cases) // (size - 1 - cases[-1]), row - cases[-1] - 1
-    parts = (since_last, cases[turn * share : (turn + 1) * share])
+    parts = (since_last_total, cases[turn * share : (turn + 1) * share])
     return [cases, *(part for part in parts if 1 < len(part) < len(cases))]
 
 

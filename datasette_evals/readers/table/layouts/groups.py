@@ -1,9 +1,9 @@
 """A group is JSON objects of one kind: a list's items, an object's members or a data frame."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 from ....model import Json, JsonObject
 from .. import cells, headers, vocabulary
@@ -74,12 +74,14 @@ def from_columns(value: JsonObject) -> list[JsonObject]:
     return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def are_case_keys(keys: Collection[str]) -> bool:
+def are_case_keys(keys: Iterable[str]) -> bool:
     """Whether the keys are ids such as `q1` or questions, unlike `easy`, `gpt-4` or `recall@5`."""
-    if any(map(headers.names_a_system, keys)) and not is_prose(list(keys)):
-        return False
-    numbered = all(re.search(r"[\d?]", key) and not headers.names_an_outcome(key) for key in keys)
-    return numbered or is_prose(list(keys))
+    some = list(islice(keys, SAMPLE))
+    return is_prose(some) or all(
+        re.search(r"[\d?]", key)
+        and not (headers.names_a_system(key) or headers.names_an_outcome(key))
+        for key in some
+    )
 
 
 def labelled(row: JsonObject, label: Json) -> JsonObject:
