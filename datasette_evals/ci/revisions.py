@@ -8,19 +8,19 @@ from .git import Checkout, Scratch
 from .job import Revision, SavedJob
 
 
-def tested(given: Revision, of_host: Revision, checkout: Checkout) -> Revision:
+def tested(of_options: Revision, of_host: Revision, checkout: Checkout) -> Revision:
     """The options come first, then the host's variables, then the checkout."""
-    commit = given.commit or of_host.commit or checkout.commit("HEAD")
-    branch = given.branch or of_host.branch or checkout.branch()
+    commit = of_options.commit or of_host.commit or checkout.commit("HEAD")
+    branch = of_options.branch or of_host.branch or checkout.branch()
     if not commit or not branch:
         raise WrongUsage(
             f"The checkout is on no {'branch' if commit else 'commit'}. "
             "Say what was tested, with --commit and --branch."
         )
-    base = given.base_commit or of_host.base_commit
+    base = of_options.base_commit or of_host.base_commit
     # Hosts write zeros where there is no previous commit.
     base = (checkout.commit(base) or base) if base and base.strip("0") else None
-    return Revision(checkout.commit(commit) or commit, branch, base, given.pr or of_host.pr)
+    return Revision(checkout.commit(commit) or commit, branch, base, of_options.pr or of_host.pr)
 
 
 def placed(

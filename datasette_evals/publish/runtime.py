@@ -1,4 +1,4 @@
-"""The Pyodide runtime that sites use. `runtime.json` pins its version and its files' hashes."""
+"""The Pyodide runtime that sites use. `runtime.json` holds its version and its files' hashes."""
 
 import base64
 import hashlib
@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..errors import WrongUsage
 
-_PINNED = json.loads(Path(__file__).with_suffix(".json").read_bytes())
+_DESCRIBED = json.loads(Path(__file__).with_suffix(".json").read_bytes())
 
-VERSION: str = _PINNED["version"]
-PYTHON: str = _PINNED["python"]
-INTEGRITY: dict[str, str] = _PINNED["integrity"]
+VERSION: str = _DESCRIBED["version"]
+PYTHON: str = _DESCRIBED["python"]
+INTEGRITY: dict[str, str] = _DESCRIBED["integrity"]
 CDN_URL = f"https://cdn.jsdelivr.net/npm/pyodide@{VERSION}/"
 
 
