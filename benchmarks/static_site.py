@@ -30,7 +30,7 @@ DATASETTE = [sys.executable, "-m", "datasette"]
 ON_SCREEN = Path(__file__).with_name("on_screen.js")
 RELEASED = "0c7e581"  # Version 0.2.0.
 SEARCHES = {"common": "ba", "rare": "zugzwang"}  # Words of make_history.py.
-SEARCH_REPEATS = 2
+SEARCH_REPEATS = 1  # Each further one takes two minutes.
 # Each figure of a first search, with how many times as fast as version 0.2.0 it is to be.
 SEARCH_TARGETS = {"New profile": 2, "New tab": 4, "Later visit": 4}
 _NO_NODE = {**os.environ, "PATH": ""}
