@@ -172,6 +172,7 @@ def test_all_of_datasette_works_and_stays_warm(host, page, source):
     page.wait_for_selector(f"td.col-key >> text={host.keys[1]}", timeout=START_MS)
 
     page.evaluate("url => { location = url }", f"{url}/results/-/evals/")
+    page.wait_for_selector("[aria-current=page] >> text=Overview")  # The row's page has a box too.
     page.fill("[type=search]", "pelican")
     page.keyboard.press("Enter")
     page.wait_for_selector("mark >> text=pelican")
