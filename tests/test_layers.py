@@ -1,8 +1,11 @@
 """Imports go one way, as docs/development.md says."""
 
 import ast
+import re
+from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
+from pathlib import Path
 
 import pytest
 
@@ -95,3 +98,10 @@ def test_no_import_goes_in_a_circle():
 def test_a_circle_is_found(imports):
     assert circle_in(imports)
     assert not circle_in(dict(list(imports.items())[1:]))
+
+
+def test_no_two_classes_share_a_name():
+    files = (Path(__file__).parents[1] / "datasette_evals").rglob("*.py")
+    sources = (file.read_text(encoding="utf-8") for file in files)
+    names = Counter(name for source in sources for name in re.findall(r"(?m)^class (\w+)", source))
+    assert [name for name, times in names.items() if times > 1] == []

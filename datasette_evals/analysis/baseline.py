@@ -7,7 +7,7 @@ from functools import cached_property
 
 from .history import HISTORY_JOBS, History
 from .jobs import Job
-from .runs import Run, same_cases
+from .runs import StoredRun, same_cases
 from .series import Measurement, Series
 
 
@@ -32,22 +32,22 @@ class RunPair:
 
     history: History
     series: tuple[SeriesPair, ...]
-    head_runs: tuple[Run, ...]  # Oldest first.
+    head_runs: tuple[StoredRun, ...]  # Oldest first.
     # Completes "The baseline is …" or "There is no baseline: …". Holds none of the user's text.
     why: str
     is_base_named: bool = False  # Then no case takes its verdict from another run.
 
     @property
-    def head(self) -> Run:
+    def head(self) -> StoredRun:
         """The run whose name stands for them all."""
         return self.head_runs[-1]
 
     @cached_property
-    def base_runs(self) -> tuple[Run, ...]:
+    def base_runs(self) -> tuple[StoredRun, ...]:
         return runs_of([pair.base for pair in self.series if pair.base], self.history)
 
     @property
-    def base(self) -> Run | None:
+    def base(self) -> StoredRun | None:
         return self.base_runs[-1] if self.base_runs else None
 
     @property
@@ -63,9 +63,9 @@ class RunPair:
         return replace(heads[0], variant="").title if heads else self.head.suite
 
 
-def runs_of(measurements: Sequence[Measurement], history: History) -> tuple[Run, ...]:
+def runs_of(measurements: Sequence[Measurement], history: History) -> tuple[StoredRun, ...]:
     """Oldest first. A run that stands for only one of its variants says which."""
-    variants: dict[Run, list[str]] = {}
+    variants: dict[StoredRun, list[str]] = {}
     for measurement in measurements:
         for run in measurement.runs:
             variants.setdefault(run, []).append(measurement.series.variant)
@@ -128,7 +128,7 @@ def with_lost_variants(runs: RunPair, lost: Iterable[Measurement]) -> RunPair:
     return replace(runs, series=(*runs.series, *(SeriesPair(None, one, (one,)) for one in own)))
 
 
-def unfinished_runs(history: History, measurement: Measurement) -> list[Run]:
+def unfinished_runs(history: History, measurement: Measurement) -> list[StoredRun]:
     """The runs that stopped early, less those whose cases another attempt went through."""
     finished = [run for run in measurement.runs if run.complete]
     partial = [run for run in measurement.runs if not run.complete]

@@ -11,7 +11,7 @@ from .history import HISTORY_JOBS
 from .lines import Line, Strand
 from .pairing import Folded
 from .records import CaseRecord, aliases
-from .runs import CaseIdentity, Run, plain_rows
+from .runs import CaseIdentity, StoredRun, plain_rows
 from .series import Measurement
 from .snapshot import Snapshot
 
@@ -43,7 +43,7 @@ class CaseSightings:
         places = ((run.id, measurement.series.variant) for run in reversed(measurement.runs))
         return next(((self.key, self.inputs[at]) for at in places if at in self.inputs), None)
 
-    def along(self, line: Line, seen_in: Run | None = None) -> list["CaseHistory"]:
+    def along(self, line: Line, seen_in: StoredRun | None = None) -> list["CaseHistory"]:
         """One for each series that has had the case.
 
         A name that is only a position has stood for several cases. The one in `seen_in` is meant,
@@ -58,7 +58,7 @@ class CaseSightings:
         return found
 
 
-def holds(measurement: Measurement, run: Run) -> bool:
+def holds(measurement: Measurement, run: StoredRun) -> bool:
     is_variant = run.stands_for(measurement.series.variant)
     place = run.id, run.job_key
     return is_variant and any((own.id, own.job_key) == place for own in measurement.runs)

@@ -13,7 +13,7 @@ from ..model import STATUSES
 from ..sqlfiles import statements
 from .history import History
 from .pairing import ALONE, Folded, fold_results, joined, votes
-from .runs import CaseIdentity, Run
+from .runs import CaseIdentity, StoredRun
 from .series import Measurement
 
 _SQL = statements(__file__, "sql/cases.sql")
@@ -43,7 +43,7 @@ class CaseReader:
     def conn(self) -> sqlite3.Connection:
         return self._history.conn
 
-    def of_run(self, run: Run) -> list[Folded]:
+    def of_run(self, run: StoredRun) -> list[Folded]:
         """Of every variant, or of the one that the run stands for."""
         by_variant = self._by_variant(run, None)
         variants = by_variant if run.only_variant is None else [run.only_variant]
@@ -80,7 +80,7 @@ class CaseReader:
             found |= {case: found.get(case, ()) + own for case, own in of_run.items()}
         return found
 
-    def _by_variant(self, run: Run, keys: Collection[str] | None) -> dict[str, list[Folded]]:
+    def _by_variant(self, run: StoredRun, keys: Collection[str] | None) -> dict[str, list[Folded]]:
         if run.id in self._folded:
             return self._folded[run.id]
         found = self._fold(run, *_with_keys(keys))
@@ -88,7 +88,9 @@ class CaseReader:
             self._folded[run.id] = found
         return found
 
-    def _fold(self, run: Run, only: str, arguments: Mapping[str, Any]) -> dict[str, list[Folded]]:
+    def _fold(
+        self, run: StoredRun, only: str, arguments: Mapping[str, Any]
+    ) -> dict[str, list[Folded]]:
         parts = defaultdict(list)
         for variant, status, case_ids, result_ids, flaky in self._lists(
             run, only, arguments, _SQL["result_columns"]
@@ -103,7 +105,7 @@ class CaseReader:
             found[variant] = fold_results(in_order, run.passes_needed)
         return found
 
-    def _votes_of(self, run: Run, keys: Collection[str] | None) -> dict[str, Votes]:
+    def _votes_of(self, run: StoredRun, keys: Collection[str] | None) -> dict[str, Votes]:
         if run.id in self._votes:
             return self._votes[run.id]
         found: dict[str, Votes] = defaultdict(dict)
@@ -121,7 +123,7 @@ class CaseReader:
         return found
 
     def _lists(
-        self, run: Run, only: str, arguments: Mapping[str, Any], columns: str = ""
+        self, run: StoredRun, only: str, arguments: Mapping[str, Any], columns: str = ""
     ) -> Iterator[tuple[Any, ...]]:
         """For each variant and status: those two, the ids of the cases, and further columns."""
         sql = _SQL["results"].format(

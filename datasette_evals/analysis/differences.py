@@ -12,7 +12,7 @@ from ..store.json_keys import flattened
 from ..text import as_text, counted
 from .metric_setups import MetricSetup
 from .pairing import Pair
-from .runs import Run, plain_rows
+from .runs import StoredRun, plain_rows
 
 _SQL = statements(__file__, "sql/differences.sql")
 _LONGEST_VALUE = 80  # A longer parameter is prose, and reads better as a diff.
@@ -59,7 +59,9 @@ class Difference:
         return counted(self.cases, "case") if self.cases else ""
 
 
-def of_runs(conn: sqlite3.Connection, base: Sequence[Run], head: Sequence[Run]) -> list[Difference]:
+def of_runs(
+    conn: sqlite3.Connection, base: Sequence[StoredRun], head: Sequence[StoredRun]
+) -> list[Difference]:
     (base_model, base_params, base_prompts), (head_model, head_params, head_prompts) = (
         _setup(conn, base),
         _setup(conn, head),
@@ -83,7 +85,7 @@ def of_runs(conn: sqlite3.Connection, base: Sequence[Run], head: Sequence[Run]) 
 
 
 def _setup(
-    conn: sqlite3.Connection, runs: Sequence[Run]
+    conn: sqlite3.Connection, runs: Sequence[StoredRun]
 ) -> tuple[str | None, dict[str, str], dict[str, str]]:
     models: set[str] = set()
     params = defaultdict(set)

@@ -15,7 +15,7 @@ from ..sqlfiles import statements
 from ..text import SHORTEST_HASH
 from .jobs import Job, load_jobs
 from .recent import RecentAnswers
-from .runs import CaseSets, Run
+from .runs import CaseSets, StoredRun
 from .series import Measurement, Series, continuations, measurements, same_series
 
 _SQL = statements(__file__, "sql/history.sql")
@@ -39,7 +39,7 @@ class Timeline:
         jobs = self._by_suite.get(suite, [])
         return max(jobs, key=lambda job: job.ended, default=None)
 
-    def job_of(self, run: Run) -> Job:
+    def job_of(self, run: StoredRun) -> Job:
         """A run as the `runs` table gives it stands for the run in its first job."""
         return self._by_run[run.id, run.job_key]
 

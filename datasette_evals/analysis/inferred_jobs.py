@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import combinations
 
-from .runs import CaseSets, Run
+from .runs import CaseSets, StoredRun
 from .series import traits
 
 LONGEST_JOB = timedelta(days=1)
@@ -16,7 +16,7 @@ _BETWEEN_SETUPS = timedelta(minutes=1)
 _LONGEST_WAIT_FOR_SETUP = timedelta(hours=6)
 
 
-def infer_jobs(runs: Sequence[Run], case_sets: CaseSets) -> Iterator[list[list[int]]]:
+def infer_jobs(runs: Sequence[StoredRun], case_sets: CaseSets) -> Iterator[list[list[int]]]:
     """Rounds of runs in which nothing ran twice, each as its jobs, and those as places in `runs`.
 
     A round is one job if its runs followed closely on each other, or have run together before.
@@ -39,7 +39,7 @@ def infer_jobs(runs: Sequence[Run], case_sets: CaseSets) -> Iterator[list[list[i
 
 
 class _Timeline:
-    def __init__(self, runs: Sequence[Run], case_sets: CaseSets) -> None:
+    def __init__(self, runs: Sequence[StoredRun], case_sets: CaseSets) -> None:
         self._runs, self._case_sets = runs, case_sets
         self._starts = [datetime.fromisoformat(run.started_at.removesuffix("Z")) for run in runs]
         numbers: dict[object, int] = {}

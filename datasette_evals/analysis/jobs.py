@@ -12,7 +12,7 @@ from ..policy import Policy
 from ..sqlfiles import statements
 from ..text import SHORTEST_HASH, same_commit
 from .inferred_jobs import infer_jobs
-from .runs import CaseSets, Run, plain_rows, runs_where
+from .runs import CaseSets, StoredRun, plain_rows, runs_where
 
 _SQL = statements(__file__, "sql/history.sql")
 _KEY_LENGTH = 8
@@ -22,7 +22,7 @@ _KEY_LENGTH = 8
 class Membership:
     """One row of `run_jobs`. Its run has this job's commit, branch and time."""
 
-    run: Run
+    run: StoredRun
     pr: int | None
     base_commit: str | None
     imported_at: str
@@ -38,12 +38,12 @@ class Job:
     maybe_part_of: "Job | None" = None
 
     @cached_property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[StoredRun]:
         """Oldest first."""
         return [membership.run for membership in self.memberships]
 
     @cached_property
-    def by_suite(self) -> dict[str, list[Run]]:
+    def by_suite(self) -> dict[str, list[StoredRun]]:
         runs = defaultdict(list)
         for run in self.runs:
             runs[run.suite].append(run)

@@ -14,7 +14,7 @@ from .directions import Direction
 from .history import History
 from .metric_setups import metric_setups
 from .naming import required_run
-from .runs import Run
+from .runs import StoredRun
 
 _SQL = statements(__file__, "sql/judges.sql")
 
@@ -43,8 +43,8 @@ class Reviewed(NamedTuple):
 class Correction:
     """The pass rate of some runs as reviewers would have it, from a random sample."""
 
-    runs: list[Run]
-    unsampled: list[Run]  # Left out, as the sample was evidently not drawn from them.
+    runs: list[StoredRun]
+    unsampled: list[StoredRun]  # Left out, as the sample was evidently not drawn from them.
     judged: int
     judge_rate: float
     sampled: int
@@ -67,7 +67,7 @@ class JudgeReport:
     correction: Correction | None
 
 
-def with_shards(history: History, run: Run) -> list[Run]:
+def with_shards(history: History, run: StoredRun) -> list[StoredRun]:
     """The run and the other shards and attempts of its series in the same job, oldest first."""
     measurements = history.measurements(history.job_of(run), run.suite)
     for group in by_runs(m for m in measurements if run.only_variant in (None, m.series.variant)):
@@ -79,7 +79,7 @@ def with_shards(history: History, run: Run) -> list[Run]:
 
 def reports(
     history: History,
-    runs: Sequence[Run] | None,
+    runs: Sequence[StoredRun] | None,
     suite: str | None = None,
     by_judge_model: bool = False,
 ) -> list[JudgeReport]:
@@ -95,7 +95,7 @@ def reports(
 
 
 def _report(
-    history: History, rows: list[Reviewed], runs: Sequence[Run] | None, by_model: bool
+    history: History, rows: list[Reviewed], runs: Sequence[StoredRun] | None, by_model: bool
 ) -> JudgeReport:
     # An answer that came back in many runs was read once, and counts once for each judge model.
     once = list({(row.review_id, row.judge_model): row for row in reversed(rows)}.values())[::-1]
@@ -151,7 +151,7 @@ def _direction(history: History, run_key: str, metric: str | None) -> Direction 
 
 
 def _correction(
-    history: History, rows: list[Reviewed], runs: Sequence[Run] | None, by_model: bool
+    history: History, rows: list[Reviewed], runs: Sequence[StoredRun] | None, by_model: bool
 ) -> Correction | None:
     """Of the runs that were asked for, or else of the newest series that has a random sample."""
     sample = [row for row in rows if row.random and row.verdict and row.tool_verdict]
@@ -164,7 +164,7 @@ def _correction(
     by_run = {run: _strata(history, run, sample, by_model) for run in distinct.values()}
     by_run = {run: strata for run, strata in by_run.items() if strata}
     # Each series, such as each model, has a queue of its own, and so a sample of its own.
-    by_series: dict[Run, dict[Run, list[Stratum]]] = defaultdict(dict)
+    by_series: dict[StoredRun, dict[StoredRun, list[Stratum]]] = defaultdict(dict)
     for run, of_run in by_run.items():
         by_series[with_shards(history, run)[0]][run] = of_run
     draws = list(map(_as_drawn, by_series.values()))
@@ -184,7 +184,9 @@ def _correction(
     )
 
 
-def _strata(history: History, run: Run, sample: list[Reviewed], by_model: bool) -> list[Stratum]:
+def _strata(
+    history: History, run: StoredRun, sample: list[Reviewed], by_model: bool
+) -> list[Stratum]:
     """The run's results that the judge passed, and those that it failed."""
     newest = sample[0]
     values = {"run": run.id, "variant": run.only_variant, "metric": newest.metric}
@@ -200,7 +202,7 @@ def _strata(history: History, run: Run, sample: list[Reviewed], by_model: bool) 
     return strata
 
 
-def _as_drawn(by_run: dict[Run, list[Stratum]]) -> tuple[list[Run], list[Stratum]]:
+def _as_drawn(by_run: dict[StoredRun, list[Stratum]]) -> tuple[list[StoredRun], list[Stratum]]:
     """The runs that the sample speaks for, and the strata from which to estimate their rate.
 
     One draw from all the runs makes them one population, even if it missed some. But a reviewer

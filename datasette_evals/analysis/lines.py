@@ -9,7 +9,7 @@ from typing import TypeAlias
 from .history import History
 from .jobs import Job
 from .naming import named_job
-from .runs import Run
+from .runs import StoredRun
 from .series import Measurement
 from .snapshot import Snapshot
 
@@ -84,7 +84,7 @@ def line_of(history: Snapshot, suite: str, branch: str | None = None) -> Line | 
     return Line(history, suite, jobs) if jobs else None
 
 
-def line_through(history: Snapshot, run: Run) -> Line:
+def line_through(history: Snapshot, run: StoredRun) -> Line:
     """The line that holds the run's job, with what has followed it there."""
     job = history.job_of(run)
     for line in (line_of(history, run.suite), line_of(history, run.suite, job.branch)):
@@ -124,7 +124,7 @@ def open_branches(history: History, suite: str | None = None) -> list[Job]:
     return sorted(found, key=lambda job: job.ended, reverse=True)
 
 
-def counted_runs(history: History, runs: Sequence[Run]) -> list[Run]:
+def counted_runs(history: History, runs: Sequence[StoredRun]) -> list[StoredRun]:
     """One series' runs, less an attempt that broke down if another went through its cases."""
     sound = [run for run in runs if run.complete and run.errored * 2 < run.total]
     if len(sound) in (0, len(runs)):

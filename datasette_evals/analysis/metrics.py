@@ -12,7 +12,7 @@ from ..sqlfiles import statements
 from .directions import Direction
 from .metric_setups import MetricSetup
 from .pairing import Folded, Pair
-from .runs import Run, plain_rows
+from .runs import StoredRun, plain_rows
 from .statistics import ALPHA, MeanChange, mean_change
 
 _SQL = statements(__file__, "sql/metrics.sql")
@@ -162,7 +162,7 @@ def metric_changes(
 
 
 def usage_changes(
-    conn: sqlite3.Connection, pairs: Sequence[Pair], head_runs: Sequence[Run]
+    conn: sqlite3.Connection, pairs: Sequence[Pair], head_runs: Sequence[StoredRun]
 ) -> list[UsageChange]:
     """Totals of cost and tokens, and mean latency. Repeats are averaged first."""
     sides = (side for pair in pairs if pair.base and pair.head for side in (pair.base, pair.head))

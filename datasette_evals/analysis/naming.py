@@ -8,7 +8,7 @@ from ..errors import WrongUsage
 from ..sqlfiles import statements
 from .history import History
 from .jobs import Job
-from .runs import Run, runs_where, suites
+from .runs import StoredRun, runs_where, suites
 
 _SQL = statements(__file__, "sql/naming.sql")
 _SHORTEST_PREFIX = 4
@@ -20,30 +20,30 @@ Kind = Literal["key", "id", "label", "branch", "commit"]
 class UnknownRun(WrongUsage):
     """A name means no run, or more than one. `candidates` are what the user may have meant."""
 
-    def __init__(self, problem: str, candidates: list[Run]) -> None:
+    def __init__(self, problem: str, candidates: list[StoredRun]) -> None:
         self.problem = problem
         self.candidates = candidates[:_MOST_CANDIDATES]
         advice = ["Use the key of one of these runs:"] if candidates else []
-        super().__init__("\n".join([problem, *advice, *map(Run.describe, self.candidates)]))
+        super().__init__("\n".join([problem, *advice, *map(StoredRun.describe, self.candidates)]))
 
 
 @dataclass(frozen=True)
 class Named:
     kind: Kind
-    runs: list[Run]  # All that have the name, those of the newest job first.
+    runs: list[StoredRun]  # All that have the name, those of the newest job first.
 
     @property
     def is_job(self) -> bool:
         return self.kind in ("branch", "commit")
 
 
-def run_by_key(conn: sqlite3.Connection, key: str) -> Run | None:
+def run_by_key(conn: sqlite3.Connection, key: str) -> StoredRun | None:
     """The run that has this key, or that had it before a fuller form came."""
     runs = list(runs_where(conn, _SQL["by_key"], [key.partition("@")[0]]))
     return next((run for run in runs if run.key == key), runs[-1] if runs else None)
 
 
-def required_run(conn: sqlite3.Connection, key: str) -> Run:
+def required_run(conn: sqlite3.Connection, key: str) -> StoredRun:
     return run_by_key(conn, key) or _unknown(History(conn), "key", key, None)
 
 
@@ -90,7 +90,7 @@ def named_job(history: History, commit: str | None, branch: str | None, suite: s
     return Named("commit", runs)
 
 
-def _by_key(history: History, name: str) -> Run | None:
+def _by_key(history: History, name: str) -> StoredRun | None:
     in_job, colon, variant = name.partition(":")
     key, _, job_key = in_job.partition("@")
     if not (run := run_by_key(history.conn, key)):
@@ -120,7 +120,7 @@ def _jobs_of_commit(history: History, prefix: str) -> list[Job]:
     return sorted(jobs, key=lambda job: job.ended)
 
 
-def _newest_first(oldest_first: list[Job], suite: str | None) -> list[Run]:
+def _newest_first(oldest_first: list[Job], suite: str | None) -> list[StoredRun]:
     runs = (run for job in reversed(oldest_first) for run in reversed(job.runs))
     return [run for run in runs if suite in (None, run.suite)]
 

@@ -8,13 +8,13 @@ from datetime import datetime, timedelta, timezone
 from .baseline import with_baselines
 from .history import History
 from .jobs import Job
-from .runs import Run, runs_where, suites
+from .runs import StoredRun, runs_where, suites
 
 
 @dataclass(frozen=True)
 class Plan:
-    going: list[Run]
-    spared: list[Run]  # Due to go, but the gate needs it, or it is part of the newest job.
+    going: list[StoredRun]
+    spared: list[StoredRun]  # Due to go, but the gate needs it, or it is part of the newest job.
 
 
 def plan(

@@ -20,7 +20,7 @@ CaseIdentity: TypeAlias = tuple[str, str | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class StoredRun:
     id: int
     key: str
     suite: str
@@ -69,12 +69,12 @@ class Run:
 
 def runs_where(
     conn: sqlite3.Connection, condition: str, parameters: Sequence[Any] | dict[str, Any] = ()
-) -> Iterator[Run]:
+) -> Iterator[StoredRun]:
     """The runs that meet an SQL condition, newest first, fetched as they are asked for."""
     for *fields, complete, variants in plain_rows(
         conn, _SQL["runs"].format(condition=condition), parameters
     ):
-        yield Run(*fields, bool(complete), _variants(variants))  # type: ignore[call-arg]
+        yield StoredRun(*fields, bool(complete), _variants(variants))  # type: ignore[call-arg]
 
 
 def plain_rows(
@@ -131,7 +131,7 @@ class CaseSets:
             self._identities.update(zip(ids, zip(keys, input_keys, strict=True), strict=True))
         return list(map(self._identities.__getitem__, case_ids))
 
-    def of(self, runs: Sequence[Run]) -> frozenset[CaseIdentity]:
+    def of(self, runs: Sequence[StoredRun]) -> frozenset[CaseIdentity]:
         for run in runs:
             if run.case_set not in self._known:
                 ((case_ids,),) = self._connection().execute(_SQL["cases"], [run.id])
@@ -139,11 +139,11 @@ class CaseSets:
         first, *others = (self._known[run.case_set] for run in runs)
         return first.union(*others) if others else first
 
-    def questions(self, runs: Sequence[Run]) -> set[str]:
+    def questions(self, runs: Sequence[StoredRun]) -> set[str]:
         """What the cases ask, whatever they are called."""
         return {input_key or key for key, input_key in self.of(runs)}
 
-    def overlap(self, one: Run, other: Run) -> bool:
+    def overlap(self, one: StoredRun, other: StoredRun) -> bool:
         """Whether they ask the same questions, as shards do not. Shards may share a stray one."""
         if one.case_set == other.case_set:
             return True
@@ -159,6 +159,6 @@ class CaseSets:
         return shared * 2 > smaller or (shared > 1 and shared * 10 > smaller)
 
 
-def same_cases(ours: Sequence[Run], theirs: Sequence[Run]) -> bool:
+def same_cases(ours: Sequence[StoredRun], theirs: Sequence[StoredRun]) -> bool:
     """True only if that is evident without reading them."""
     return {run.case_set for run in ours} == {run.case_set for run in theirs}

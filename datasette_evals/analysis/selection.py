@@ -10,7 +10,7 @@ from .baseline import RunPair, by_runs, with_baselines, with_bases, with_lost_va
 from .history import History
 from .jobs import Job
 from .naming import Named, UnknownRun, check_suite, named, named_job
-from .runs import Run
+from .runs import StoredRun
 from .series import Measurement, continuations, measurements, same_series
 
 # A variant's name can hold a comma too, but no key follows that one.
@@ -25,7 +25,7 @@ class Selection:
     is_whole_job: bool = False  # With every suite.
     # Series that the baseline had and the job lacks, and whether each was expected.
     absent: dict[Measurement, bool] = field(default_factory=dict)
-    set_aside: list[Run] = field(default_factory=list)  # Replaced or empty, so in no pair.
+    set_aside: list[StoredRun] = field(default_factory=list)  # Replaced or empty, so in no pair.
     other_jobs: list[Job] = field(default_factory=list)  # Of the same commit.
     maybe_of_job: list[RunPair] = field(default_factory=list)  # Where no commit is known.
 
@@ -104,12 +104,12 @@ def of_job(history: History, job: Job, suite: str | None = None) -> Selection:
     )
 
 
-def with_baseline(history: History, run: Run) -> RunPair:
+def with_baseline(history: History, run: StoredRun) -> RunPair:
     """The run's series, with their other shards and attempts, against their baselines."""
     return of_runs(history, [run]).pairs[0]
 
 
-def latest_runs(history: History, name: str | None, suite: str | None) -> list[Run]:
+def latest_runs(history: History, name: str | None, suite: str | None) -> list[StoredRun]:
     """The named runs, or else those of each suite's latest job on the main line."""
     check_suite(history.conn, suite)
     if name and len(keys := _BETWEEN_KEYS.split(name)) > 1:
@@ -132,17 +132,17 @@ def latest_measurements(history: History, name: str | None, suite: str | None) -
     return _holding(history, latest_runs(history, name, suite))
 
 
-def _has_stand_in(run: Run, job: Job) -> bool:
+def _has_stand_in(run: StoredRun, job: Job) -> bool:
     """A shard can be empty, and a run that crashed before its first result can be tried again."""
     others = [other for other in job.by_suite[run.suite] if other.total and other is not run]
     return any(run.total or run.complete or other.sort_key > run.sort_key for other in others)
 
 
-def _empty(history: History, run: Run) -> RunPair:
+def _empty(history: History, run: StoredRun) -> RunPair:
     return RunPair(history, (), (run,), "the run holds no results")
 
 
-def _one_job(history: History, name: Named, typed: str | None) -> list[Run]:
+def _one_job(history: History, name: Named, typed: str | None) -> list[StoredRun]:
     """A label may cover several suites, but only one job of each."""
     jobs = {(run.suite, history.job_of(run)) for run in name.runs}
     if len(jobs) > len({suite for suite, _ in jobs}):
@@ -150,7 +150,7 @@ def _one_job(history: History, name: Named, typed: str | None) -> list[Run]:
     return name.runs
 
 
-def _holding(history: History, runs: Sequence[Run]) -> list[Measurement]:
+def _holding(history: History, runs: Sequence[StoredRun]) -> list[Measurement]:
     """The measurements that the runs are part of. A run that was replaced stands alone."""
     found: dict[Measurement, None] = {}
     for run in runs:
@@ -166,11 +166,11 @@ def _holding(history: History, runs: Sequence[Run]) -> list[Measurement]:
     return list(found)
 
 
-def _alone(history: History, run: Run) -> list[Measurement]:
+def _alone(history: History, run: StoredRun) -> list[Measurement]:
     return measurements([replace(run, only_variant=None)], history.case_sets)
 
 
-def of_runs(history: History, runs: Sequence[Run]) -> Selection:
+def of_runs(history: History, runs: Sequence[StoredRun]) -> Selection:
     """The runs' series, with their other shards and attempts."""
     job = history.job_of(runs[0])
     pairs = [with_baselines(history, heads) for heads in by_runs(_holding(history, runs))]
@@ -238,12 +238,12 @@ def _no_base(name: Named) -> str:
     return f"the {name.kind} that was asked for has no other run of this series"
 
 
-def _each_alone(history: History, runs: Sequence[Run]) -> list[Measurement]:
+def _each_alone(history: History, runs: Sequence[StoredRun]) -> list[Measurement]:
     alone = ((run, one) for run in runs for one in _alone(history, run))
     return [one for run, one in alone if run.stands_for(one.series.variant)]
 
 
-def _base_runs(selection: Selection, name: Named, typed: str, suite: str) -> list[Run]:
+def _base_runs(selection: Selection, name: Named, typed: str, suite: str) -> list[StoredRun]:
     """Those of the named runs that serve for one suite: its runs in the newest job that has any."""
     history = selection.history
     runs = [run for run in name.runs if not name.is_job or history.job_of(run) is not selection.job]

@@ -13,7 +13,7 @@ from typing import TypeAlias
 from ..digests import digest
 from ..store.json_keys import flattened
 from ..text import TIME_IN_NAME, as_text, one_line
-from .runs import CaseSets, Run
+from .runs import CaseSets, StoredRun
 
 Traits: TypeAlias = frozenset[tuple[str, str]]  # Names and values.
 
@@ -55,13 +55,13 @@ class Measurement:
     """One series in one job."""
 
     series: Series
-    runs: tuple[Run, ...]  # Its shards and attempts, oldest first.
+    runs: tuple[StoredRun, ...]  # Its shards and attempts, oldest first.
 
     def __hash__(self) -> int:
         return hash((self.series, self.runs[0].id))
 
     @property
-    def latest(self) -> Run:
+    def latest(self) -> StoredRun:
         return self.runs[-1]
 
     @property
@@ -76,7 +76,7 @@ class Measurement:
         return self.series.variant, frozenset(own)
 
 
-def traits(run: Run) -> Traits:
+def traits(run: StoredRun) -> Traits:
     """What, besides its variants, could tell a run from another of the same cases."""
     return _traits(run.params, run.file_name)
 
@@ -94,7 +94,7 @@ def _traits(params: str | None, file_name: str | None) -> Traits:
 
 
 def measurements(
-    runs: Sequence[Run], case_sets: CaseSets, outdated: Collection[int] = ()
+    runs: Sequence[StoredRun], case_sets: CaseSets, outdated: Collection[int] = ()
 ) -> list[Measurement]:
     """Of one job's runs of one suite, which are given oldest first."""
     by_variant = defaultdict(list)
@@ -110,7 +110,7 @@ def measurements(
 
 
 def _is_replaced(
-    run: Run, others: Sequence[Run], case_sets: CaseSets, outdated: Collection[int]
+    run: StoredRun, others: Sequence[StoredRun], case_sets: CaseSets, outdated: Collection[int]
 ) -> bool:
     """With uncommitted changes or on another base, a later run of one commit tested other code."""
     return any(
@@ -122,8 +122,8 @@ def _is_replaced(
 
 
 def _by_setup(
-    runs: Sequence[Run], case_sets: CaseSets
-) -> dict[tuple[tuple[str, str], ...], list[Run]]:
+    runs: Sequence[StoredRun], case_sets: CaseSets
+) -> dict[tuple[tuple[str, str], ...], list[StoredRun]]:
     if len(runs) == 1:
         return {(): list(runs)}
     names = _telling_traits(runs, case_sets)
@@ -138,13 +138,13 @@ def _by_setup(
     return groups
 
 
-def _topic(run: Run) -> str:
+def _topic(run: StoredRun) -> str:
     """A table's file name, less what numbers its shards: "refunds" for refunds-2.csv."""
     stem = dict(traits(run)).get(_FILE, "").rpartition(".")[0]
     return "-".join(word for word in _WORD.findall(stem) if word.isalpha() and len(word) > 1)
 
 
-def _telling_traits(runs: Sequence[Run], case_sets: CaseSets) -> set[str]:
+def _telling_traits(runs: Sequence[StoredRun], case_sets: CaseSets) -> set[str]:
     """The fewest traits that tell apart those of the runs that hold the same cases."""
     if len(set(map(traits, runs))) == 1:
         return set()
@@ -158,7 +158,9 @@ def _telling_traits(runs: Sequence[Run], case_sets: CaseSets) -> set[str]:
     return {name for names in smallest for name in names}
 
 
-def _overlapping(runs: Sequence[Run], case_sets: CaseSets) -> Iterable[tuple[Run, Run]]:
+def _overlapping(
+    runs: Sequence[StoredRun], case_sets: CaseSets
+) -> Iterable[tuple[StoredRun, StoredRun]]:
     """Looks only at pairs that share a question, so that shards cost no more than their cases."""
     if len({run.case_set for run in runs}) == 1:
         return combinations(runs, 2)

@@ -14,7 +14,7 @@ from ..sqlfiles import statements
 from ..text import one_line
 from .baseline import runs_of
 from .comparison import Comparison
-from .runs import Run
+from .runs import StoredRun
 
 _SQL = statements(__file__, "sql/themes.sql")
 
@@ -77,8 +77,8 @@ class _FailureRow(NamedTuple):
 
 def causes(
     conn: sqlite3.Connection,
-    runs: Sequence[Run],
-    base_runs: Sequence[Run] = (),
+    runs: Sequence[StoredRun],
+    base_runs: Sequence[StoredRun] = (),
     regressed: Collection[int] = frozenset(),
 ) -> Causes:
     """The themes of these runs. Those of the `regressed` results, and those results, come first.
@@ -119,12 +119,14 @@ def causes_of(comparison: Comparison) -> Causes:
     return causes(comparison.conn, runs.head_runs, runs.base_runs, regressed)
 
 
-def causes_of_run(conn: sqlite3.Connection, run: Run, base_runs: Sequence[Run]) -> Causes:
+def causes_of_run(
+    conn: sqlite3.Connection, run: StoredRun, base_runs: Sequence[StoredRun]
+) -> Causes:
     """A shard is set against the baseline's shard that has the same cases, if there is one."""
     return causes(conn, [run], [b for b in base_runs if b.case_set == run.case_set] or base_runs)
 
 
-def trend(comparison: Comparison, keys: Sequence[str]) -> list[tuple[Run, Counter[str]]]:
+def trend(comparison: Comparison, keys: Sequence[str]) -> list[tuple[StoredRun, Counter[str]]]:
     """For the head's job and those before it, oldest first: one run, and each theme's count."""
     history, by_job = comparison.history, defaultdict(list)
     for pair in comparison.runs.series:
@@ -183,13 +185,13 @@ def _change(count: int, expected: float) -> Change:
     return "growing" if count > expected else "shrinking"
 
 
-def _rows(conn: sqlite3.Connection, runs: Sequence[Run]) -> list[_FailureRow]:
+def _rows(conn: sqlite3.Connection, runs: Sequence[StoredRun]) -> list[_FailureRow]:
     replaced = _replaced_errors(conn, runs)
     rows = map(_FailureRow._make, conn.execute(_SQL["failures"], _parts(runs)))
     return [row for row in rows if row.result_id not in replaced]
 
 
-def _replaced_errors(conn: sqlite3.Connection, runs: Sequence[Run]) -> set[int]:
+def _replaced_errors(conn: sqlite3.Connection, runs: Sequence[StoredRun]) -> set[int]:
     """An answer from another attempt takes the place of an error, as it does for the gate."""
     return {found for (found,) in conn.execute(_SQL["answered_in_another_attempt"], _parts(runs))}
 
@@ -202,11 +204,11 @@ def _by_theme(rows: Sequence[_FailureRow]) -> dict[str, list[Failure]]:
     return {key: list(failures.values()) for key, failures in found.items()}
 
 
-def _totals(conn: sqlite3.Connection, runs: Sequence[Run]) -> tuple[int, int]:
+def _totals(conn: sqlite3.Connection, runs: Sequence[StoredRun]) -> tuple[int, int]:
     judged, failing = conn.execute(_SQL["totals"], _parts(runs)).fetchone()
     replaced = len(_replaced_errors(conn, runs))
     return int(judged) - replaced, int(failing) - replaced
 
 
-def _parts(runs: Sequence[Run]) -> dict[str, str]:
+def _parts(runs: Sequence[StoredRun]) -> dict[str, str]:
     return {"parts": json.dumps([[run.id, run.only_variant] for run in runs])}

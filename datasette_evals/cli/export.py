@@ -10,7 +10,7 @@ import click
 
 from ..analysis.history import History
 from ..analysis.naming import check_suite, named
-from ..analysis.runs import Run, runs_where
+from ..analysis.runs import StoredRun, runs_where
 from ..errors import WrongUsage
 from ..export.choice import FAILING, ResultChoice
 from ..export.datasets import SHAPES, write_dataset
@@ -113,7 +113,7 @@ def _chosen_runs(
     names: tuple[str, ...],
     since: datetime | None,
     until: datetime | None,
-) -> list[Run]:
+) -> list[StoredRun]:
     check_suite(conn, suite)
     history = History(conn)
     # The variants that are asked for of each run, in order. None stands for all of them.

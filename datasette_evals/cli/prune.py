@@ -8,7 +8,7 @@ import click
 
 from ..analysis import retention
 from ..analysis.naming import check_suite, required_run
-from ..analysis.runs import Run
+from ..analysis.runs import StoredRun
 from ..errors import WrongUsage
 from ..store import database, pruning, reviews
 from ..text import counted
@@ -84,7 +84,7 @@ def _show_plan(
     age: timedelta | None,
     keep: int | None,
     keys: tuple[str, ...],
-) -> list[Run]:
+) -> list[StoredRun]:
     check_suite(conn, suite)
     if keys:
         plan = retention.Plan(list(dict.fromkeys(required_run(conn, key) for key in keys)), [])
@@ -104,7 +104,9 @@ def _show_plan(
     return plan.going
 
 
-def _say_what_becomes_of_reviews(conn: sqlite3.Connection, going: list[Run], drop: bool) -> None:
+def _say_what_becomes_of_reviews(
+    conn: sqlite3.Connection, going: list[StoredRun], drop: bool
+) -> None:
     if made := reviews.of_runs(conn, [run.id for run in going]):
         count = counted(len(made), "review")
         kept = f"Kept: {count}, with the input and output of each. --drop-reviews removes them."

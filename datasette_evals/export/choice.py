@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..analysis.runs import Run
+from ..analysis.runs import StoredRun
 from ..analysis.themes import HAS_THEME, theme_key
 from ..sqlfiles import statements
 
@@ -33,7 +33,7 @@ class ResultChoice:
         }
         return " and ".join(f"({test})" for test, is_on in tests.items() if is_on), dict(values)
 
-    def result_ids(self, conn: sqlite3.Connection, runs: Sequence[Run]) -> Iterator[int]:
+    def result_ids(self, conn: sqlite3.Connection, runs: Sequence[StoredRun]) -> Iterator[int]:
         condition, values = self.condition(conn)
         sql = _SQL["chosen_results"].format(condition=condition or "true")
         return (

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, Literal
 
-from ..analysis.runs import Run
+from ..analysis.runs import StoredRun
 from ..sqlfiles import identifier, statements
 from ..store import views
 from ..store.json_keys import json_keys
@@ -39,7 +39,7 @@ class ExportedRows:
 
 
 def flat_rows(
-    conn: sqlite3.Connection, what: str, runs: Sequence[Run], choice: ResultChoice
+    conn: sqlite3.Connection, what: str, runs: Sequence[StoredRun], choice: ResultChoice
 ) -> ExportedRows:
     """`what` is results or scores."""
     every_key = json_keys(conn, MAX_KEYS, [run.id for run in runs])
@@ -104,7 +104,7 @@ class _Recurring:
 
 
 def _batches(
-    conn: sqlite3.Connection, sql: str, values: dict[str, object], runs: Sequence[Run]
+    conn: sqlite3.Connection, sql: str, values: dict[str, object], runs: Sequence[StoredRun]
 ) -> Iterator[Batch]:
     cursor = conn.cursor()
     cursor.row_factory = None

@@ -9,7 +9,7 @@ from ..analysis.history import History
 from ..analysis.jobs import Job
 from ..analysis.naming import check_suite
 from ..analysis.retention import needed_runs
-from ..analysis.runs import Run
+from ..analysis.runs import StoredRun
 from ..analysis.selection import of_job
 
 
@@ -60,7 +60,7 @@ def _shown(history: History, choice: Choice) -> Iterator[tuple[Job, str]]:
         yield from ((job, suite) for job in history.main_line(suite)[-1:])
 
 
-def unjudged_runs(whole: History, copy: History, chosen: Chosen, choice: Choice) -> list[Run]:
+def unjudged_runs(whole: History, copy: History, chosen: Chosen, choice: Choice) -> list[StoredRun]:
     """The site's runs that lack history for their verdict. A run counts once for each job."""
     jobs_in_copy = {(run.key, run.job_key): job for job in copy.jobs for run in job.runs}
     unjudged = []

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..analysis.history import History
-from ..analysis.runs import Run, runs_where
+from ..analysis.runs import StoredRun, runs_where
 from ..errors import WrongUsage
 from ..sqlfiles import statements
 from ..store import database, merge, moving_reviews
@@ -28,7 +28,7 @@ _SQL = statements(__file__, "publish.sql")
 
 @dataclass(frozen=True)
 class PublicRuns:
-    runs: list[Run]  # Newest first.
+    runs: list[StoredRun]  # Newest first.
     runs_for_history: int  # How many are there only because other runs' verdicts need them.
     runs_left_out: int
     left_out: LeftOut
@@ -55,7 +55,7 @@ def copy_public_runs(source: Path, target: Path, choice: Choice) -> PublicRuns:
 
 
 def _finished(
-    whole: History, target: Path, chosen: Chosen, choice: Choice, kept: list[Run], runs: int
+    whole: History, target: Path, chosen: Chosen, choice: Choice, kept: list[StoredRun], runs: int
 ) -> PublicRuns:
     with closing(sqlite3.connect(target)) as copy:
         with copy:
@@ -82,7 +82,7 @@ def _finished(
     )
 
 
-def _are_unchanged(source: Path, runs: list[Run]) -> bool:
+def _are_unchanged(source: Path, runs: list[StoredRun]) -> bool:
     """The copy is made from a later moment than the choice, and an import may come between."""
     with database.reading(source) as conn:
         return set(runs) <= set(runs_where(conn, "true"))
@@ -103,7 +103,7 @@ def _names(conn: sqlite3.Connection, statement: str) -> set[str]:
     return {name for (name,) in conn.execute(_SQL[statement])}
 
 
-def refuse_too_large(size: int, runs: list[Run], slack: float = 1) -> None:
+def refuse_too_large(size: int, runs: list[StoredRun], slack: float = 1) -> None:
     if runs and size > MOST_BYTES * slack:
         longest = max(Counter(run.suite for run in runs).values())
         fitting = max(1, int(longest * 0.9 * MOST_BYTES / size))

@@ -15,7 +15,7 @@ from itertools import islice
 from ..analysis.baseline import with_baselines
 from ..analysis.history import HISTORY_JOBS, History
 from ..analysis.jobs import Job
-from ..analysis.runs import Run, plain_rows, suites
+from ..analysis.runs import StoredRun, plain_rows, suites
 from ..analysis.series import Measurement
 from ..sqlfiles import identifier, statements
 from ..store import format
@@ -37,7 +37,7 @@ class PageInputs:
         self._of_themes = cache(lambda run_id: _digest(self._rows(_SQL["themes"], run_id)))
         self._common = _digest(settings, *self._read_by_all())
 
-    def of_run(self, run: Run) -> str | None:
+    def of_run(self, run: StoredRun) -> str | None:
         """None for the newest job, which is judged together with runs that may be part of it."""
         jobs = self._jobs_of_run[run.id]
         if self._history.newest_job() in jobs:

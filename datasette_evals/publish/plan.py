@@ -11,7 +11,7 @@ from datasette.utils import tilde_encode
 from .. import links
 from ..analysis.gate import Check
 from ..analysis.history import History
-from ..analysis.runs import Run
+from ..analysis.runs import StoredRun
 from ..analysis.selection import of_runs
 from ..queries import canned_queries
 from ..reports.comment import linked_paths
@@ -96,7 +96,7 @@ def ready_made(
     history: History,
     name: str,
     left_out: LeftOut,
-    inputs_of: Callable[[Run], str | None],
+    inputs_of: Callable[[StoredRun], str | None],
     known_links: Mapping[str, list[str]],
 ) -> PagePlan:
     """`known_links` are the `comment_links` of the previous publish."""

@@ -12,7 +12,7 @@ from ..analysis.comparison import Comparison
 from ..analysis.gate import Check, Judged
 from ..analysis.inner_changes import Change, inner_changes
 from ..analysis.pairing import Pair
-from ..analysis.runs import Run
+from ..analysis.runs import StoredRun
 from ..analysis.themes import Failure, Theme, causes_of, example
 from ..analysis.word_diff import clipped_diff
 from ..text import counted, one_line
@@ -162,7 +162,7 @@ class _SuiteBrief:
             yield f"Also: {names}{more}."
 
 
-def _runs(runs: Sequence[Run]) -> str:
+def _runs(runs: Sequence[StoredRun]) -> str:
     last = runs[-1]
     about = [code(part) for part in (last.git_branch, last.git_commit) if part]
     others = f" and {counted(len(runs) - 1, 'more run')}" if runs[1:] else ""

@@ -17,7 +17,7 @@ from ..analysis.comparison import Comparison
 from ..analysis.evidence import Evidence
 from ..analysis.gate import Check, Judged
 from ..analysis.pairing import Group
-from ..analysis.runs import Run
+from ..analysis.runs import StoredRun
 from ..analysis.themes import causes_of, example
 from ..redaction import redacted
 from ..text import counted, decimal, one_line
@@ -153,7 +153,7 @@ class _Section:
             yield f"{passed}, {wording.rate(rate)}; {failed}."
         yield f"There is no baseline for {self._runs(runs.head_runs)}: {runs.why}."
 
-    def _runs(self, runs: Sequence[Run]) -> str:
+    def _runs(self, runs: Sequence[StoredRun]) -> str:
         *others, run = runs
         label = run.label if run.label != run.suite else None
         about = [code(part) for part in (label, run.git_branch, (run.git_commit or "")[:7]) if part]

@@ -11,7 +11,7 @@ from ..analysis.gate import Check, Finding, Judged
 from ..analysis.hotspots import Hotspot
 from ..analysis.metrics import MetricChange
 from ..analysis.pairing import Group
-from ..analysis.runs import Run
+from ..analysis.runs import StoredRun
 from ..analysis.statistics import MeanChange, Rate
 from . import wording
 
@@ -159,7 +159,7 @@ class CheckResult:
     text: str = field(repr=False)  # As the command prints it.
 
 
-def run_info(run: Run) -> RunInfo:
+def run_info(run: StoredRun) -> RunInfo:
     shared = {
         name: getattr(run, name) for name in RunInfo.__dataclass_fields__.keys() - {"variant"}
     }

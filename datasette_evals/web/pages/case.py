@@ -10,7 +10,7 @@ from ... import links
 from ...analysis.case_history import CaseHistory, CaseSightings, Step, holds, record_of
 from ...analysis.inner_changes import inner_changes
 from ...analysis.lines import Line, line_of, line_through, open_branches
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.snapshot import current_history
 from ...sqlfiles import statements
 from . import reviews
@@ -81,7 +81,7 @@ def _case(conn: Connection, visit: PageVisit) -> dict[str, Any]:
 
 
 def _histories(
-    sightings: CaseSightings, suite: str, branch: str | None, run: Run | None
+    sightings: CaseSightings, suite: str, branch: str | None, run: StoredRun | None
 ) -> tuple[Line, list[CaseHistory]]:
     """Along the line that was asked for. A case that main has yet to run is shown where it ran."""
     history = sightings.history
@@ -98,7 +98,7 @@ def _histories(
 
 
 def _chosen(
-    every: Sequence[CaseHistory], run: Run | None, variant: str | None
+    every: Sequence[CaseHistory], run: StoredRun | None, variant: str | None
 ) -> tuple[CaseHistory, list[Step]]:
     """The series that was asked for, or else a failing one of those that ran last."""
     job_of = every[0].sightings.history.job_of

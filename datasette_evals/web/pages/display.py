@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import escape
 
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.series import Measurement
 from ...analysis.word_diff import Clipped, clipped_diff
 from ...model import tool_call
@@ -40,13 +40,13 @@ def moment(started_at: str, with_seconds: bool = False) -> str:
     return started_at[: 19 if with_seconds else 16].replace("T", " ")
 
 
-def run_name(run: Run) -> str:
+def run_name(run: StoredRun) -> str:
     """The label or the commit, if the run has one that tells it from others of its suite."""
     label = run.label if run.label != run.suite else None
     return clip(label, 40) or (run.git_commit or "")[:7]
 
 
-def run_label(run: Run) -> str:
+def run_label(run: StoredRun) -> str:
     return run_name(run) or moment(run.started_at, with_seconds=True)
 
 

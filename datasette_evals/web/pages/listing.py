@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from ...analysis.cases import CaseReader
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.snapshot import current_history
 from ...sqlfiles import statements
 from . import filters
@@ -30,7 +30,7 @@ class ListedResult(NamedTuple):
 
 
 class Listing:
-    def __init__(self, conn: Connection, visit: PageVisit, run: Run) -> None:
+    def __init__(self, conn: Connection, visit: PageVisit, run: StoredRun) -> None:
         self.conn, self.visit, self.run = conn, visit, run
         self.only = filters.result_filter(conn, visit)
         self.metrics = metric_totals(conn, [run.id], filters.Filter())

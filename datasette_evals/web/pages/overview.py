@@ -11,7 +11,7 @@ from ...analysis.history import HISTORY_JOBS
 from ...analysis.jobs import Job
 from ...analysis.lines import Line, Strand, lines, open_branches
 from ...analysis.naming import named
-from ...analysis.runs import Run, run_ids
+from ...analysis.runs import StoredRun, run_ids
 from ...analysis.snapshot import Snapshot, current_history
 from ...analysis.statistics import pass_rate, rate_of
 from ...sqlfiles import statements
@@ -206,7 +206,7 @@ def _overview(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     }
 
 
-def _share_passed(runs: Sequence[Run]) -> float:
+def _share_passed(runs: Sequence[StoredRun]) -> float:
     return sum(run.passed for run in runs) / max(1, sum(run.passed + run.failed for run in runs))
 
 

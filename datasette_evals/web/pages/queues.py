@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ... import links
 from ...analysis.judges import with_shards
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.snapshot import current_history
 from ...digests import digest
 from ...sqlfiles import statements
@@ -34,7 +34,7 @@ class QueuedResult(NamedTuple):
     is_judged: bool
 
 
-def covered_runs(conn: Connection, visit: PageVisit, run: Run) -> list[Run]:
+def covered_runs(conn: Connection, visit: PageVisit, run: StoredRun) -> list[StoredRun]:
     if not visit.choice("shards", ("all",)):
         return [run]
     # The run's page names the job in a parameter of its own.
@@ -43,7 +43,9 @@ def covered_runs(conn: Connection, visit: PageVisit, run: Run) -> list[Run]:
     return with_shards(current_history(conn), run)
 
 
-def all_results(conn: Connection, visit: PageVisit, runs: list[Run]) -> dict[int, QueuedResult]:
+def all_results(
+    conn: Connection, visit: PageVisit, runs: list[StoredRun]
+) -> dict[int, QueuedResult]:
     found = {}
     for run in runs:
         prefix = f"{run.key}-" if visit.get("shards") else ""
@@ -54,7 +56,7 @@ def all_results(conn: Connection, visit: PageVisit, runs: list[Run]) -> dict[int
 
 
 def queued(
-    conn: Connection, visit: PageVisit, runs: list[Run], results: dict[int, QueuedResult]
+    conn: Connection, visit: PageVisit, runs: list[StoredRun], results: dict[int, QueuedResult]
 ) -> list[QueuedResult]:
     """Those of `results` that the queue holds."""
     if visit.choice("queue", ("random",)):

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from ... import links
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.traces import starts_and_ends, step_depths
 from ...sqlfiles import statements
 from . import listing
@@ -64,7 +64,7 @@ def _result(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     }
 
 
-def _neighbours(conn: Connection, visit: PageVisit, run: Run, result: Row) -> dict[str, Any]:
+def _neighbours(conn: Connection, visit: PageVisit, run: StoredRun, result: Row) -> dict[str, Any]:
     """The ways on and back, through the list that the visitor came from."""
     supplied = parse_qsl(visit.get("list") or "")
     settings = {name: value for name, value in supplied if name in listing.PARAMETERS}

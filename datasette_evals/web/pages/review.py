@@ -6,7 +6,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from ...analysis.baseline import by_runs, runs_of
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.selection import latest_measurements
 from ...analysis.snapshot import current_history
 from ...reviews import FILE_NAME, spreadsheet
@@ -32,7 +32,7 @@ _FILE = {"name": FILE_NAME, "columns": spreadsheet.COLUMNS, "guard": spreadsheet
 class Offered(NamedTuple):
     """A row in the list of queues: one run, or a series' shards and attempts."""
 
-    runs: list[Run]
+    runs: list[StoredRun]
     failures: int
 
 
@@ -75,7 +75,7 @@ def _review(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     }
 
 
-def _newest_series(conn: Connection, suite: str | None) -> list[list[Run]]:
+def _newest_series(conn: Connection, suite: str | None) -> list[list[StoredRun]]:
     """The newest job's, which may be a pull request's, and then each suite's on the main line."""
     history = current_history(conn)
     job = history.newest_job(suite)
@@ -86,7 +86,7 @@ def _newest_series(conn: Connection, suite: str | None) -> list[list[Run]]:
     return list({tuple(run.id for run in runs): runs for runs in found}.values())
 
 
-def _offered(conn: Connection, visit: PageVisit, runs: list[Run]) -> Offered:
+def _offered(conn: Connection, visit: PageVisit, runs: list[StoredRun]) -> Offered:
     if not (runs[1:] and any(run.errored for run in runs)):
         return Offered(runs, sum(run.failed + run.errored for run in runs))
     failing = replace(visit, arguments={"status": filters.FAILING})
@@ -96,7 +96,7 @@ def _offered(conn: Connection, visit: PageVisit, runs: list[Run]) -> Offered:
 
 def _chosen(
     visit: PageVisit,
-    run: Run,
+    run: StoredRun,
     everything: dict[int, QueuedResult],
     queue: Sequence[QueuedResult],
     waiting: Sequence[QueuedResult],

@@ -10,7 +10,7 @@ from ... import links
 from ...analysis.baseline import without_history
 from ...analysis.comparison import Comparison
 from ...analysis.pairing import Folded, Pair
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.selection import with_baseline
 from ...analysis.snapshot import current_history
 from ...analysis.statistics import rate_of
@@ -90,7 +90,7 @@ def _run(conn: Connection, visit: PageVisit) -> dict[str, Any]:
     }
 
 
-def _asked_for(conn: Connection, visit: PageVisit) -> tuple[PageVisit, Run]:
+def _asked_for(conn: Connection, visit: PageVisit) -> tuple[PageVisit, StoredRun]:
     """KEY:VARIANT is the run under a filter on that variant. `job` says in which of its jobs."""
     key, colon, variant = unquote(visit.key).partition(":")
     in_job = f"{key}@{visit.get('job')}" if visit.get("job") else key
@@ -119,7 +119,7 @@ def _sorts(facts: Row, metrics: Sequence[Row]) -> dict[str, str]:
 
 
 def _entries(
-    conn: Connection, run: Run, case_keys: set[str], places: Sequence[ListedResult]
+    conn: Connection, run: StoredRun, case_keys: set[str], places: Sequence[ListedResult]
 ) -> dict[tuple[str, str], ListedCase]:
     """Every variant of these cases, whether or not the filters leave it."""
     chosen = {CASE_ON_VARIANT(place): place for place in places if place.case_key in case_keys}

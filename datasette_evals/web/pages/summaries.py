@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 
 from ...analysis.pairing import Folded, fold_results
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...sqlfiles import statements
 from .filters import Filter
 from .rows import Row, grouped, rows, rows_for
@@ -27,7 +27,7 @@ def folded(repeats: Sequence[Row], passes_needed: int | None = None) -> Folded:
     return case
 
 
-def results_of_cases(conn: Connection, run: Run, case_keys: Iterable[str]) -> list[Row]:
+def results_of_cases(conn: Connection, run: StoredRun, case_keys: Iterable[str]) -> list[Row]:
     """Every variant and repeat of these cases."""
     return rows(conn, _SQL["of_cases"], {"run": run.id, "keys": json.dumps(list(case_keys))})
 

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from ... import links
 from ...analysis import themes
 from ...analysis.comparison import Comparison
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.themes import Causes, Example, Theme
 from ...errors import WrongUsage
 from .charts import Chart, Point
@@ -29,7 +29,7 @@ class Section:
     causes: Causes
     lines: Sequence[ShownTheme]
     chosen: str | None = None  # The key of the theme that the page is filtered by.
-    elsewhere: Sequence[tuple[Run, int]] = ()  # Its count in the other shards and attempts.
+    elsewhere: Sequence[tuple[StoredRun, int]] = ()  # Its count in the other shards and attempts.
 
     @property
     def choices(self) -> dict[str, str]:
@@ -50,7 +50,7 @@ def of_comparison(comparison: Comparison) -> Section:
 
 
 def of_run(
-    conn: Connection, run: Run, comparison: Comparison | None, chosen: str | None
+    conn: Connection, run: StoredRun, comparison: Comparison | None, chosen: str | None
 ) -> Section:
     causes = themes.causes_of_run(conn, run, comparison.runs.base_runs if comparison else ())
     others = comparison.runs.head_runs if comparison and chosen else ()
@@ -75,7 +75,7 @@ def _section(
     return Section(causes, lines, chosen)
 
 
-def _chart(theme: Theme, steps: Sequence[tuple[Run, Counter[str]]]) -> Chart:
+def _chart(theme: Theme, steps: Sequence[tuple[StoredRun, Counter[str]]]) -> Chart:
     points = [
         Point(place, counts[theme.key], links.theme(run.key, theme.key), run.started_at)
         for place, (run, counts) in enumerate(steps)

@@ -8,7 +8,7 @@ from ...analysis.baseline import unfinished_runs
 from ...analysis.history import History
 from ...analysis.lines import counted_runs
 from ...analysis.metric_setups import metric_setups
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.series import Measurement
 from ...analysis.statistics import rate_of
 from ...sqlfiles import statements
@@ -90,7 +90,7 @@ class Trend:
         return Point(place, value, path, " ".join(note.split()), total.is_aside, interval)
 
 
-def measurement_path(measurement: Measurement, run: Run) -> str:
+def measurement_path(measurement: Measurement, run: StoredRun) -> str:
     """The page of one of its runs, which links to the others."""
     variant = measurement.series.variant if len(run.variants) > 1 else None
     return links.with_query(links.run(run.key), variant=variant, job=run.job_key)

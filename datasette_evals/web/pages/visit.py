@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from ... import links
 from ...analysis.naming import named, run_by_key
-from ...analysis.runs import Run
+from ...analysis.runs import StoredRun
 from ...analysis.snapshot import current_history
 from ...errors import EvalsError
 
@@ -32,7 +32,9 @@ _COUNTING_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
 class Problem(EvalsError):
     """Why there is no page to show, and what the visitor can do about it."""
 
-    def __init__(self, status: int, title: str, advice: str, runs: Sequence[Run] = ()) -> None:
+    def __init__(
+        self, status: int, title: str, advice: str, runs: Sequence[StoredRun] = ()
+    ) -> None:
         super().__init__(advice)
         self.status, self.title, self.advice, self.runs = status, title, advice, runs
 
@@ -151,7 +153,7 @@ class Download:
     parameters: Sequence[str] = ()
 
 
-def run_or_problem(conn: Connection, name: str) -> Run:
+def run_or_problem(conn: Connection, name: str) -> StoredRun:
     """By its key, which may be followed by @JOB and by :VARIANT."""
     key = name.partition(":")[0]
     run = run_by_key(conn, key)
