@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
-from pathlib import Path
 
 import pytest
 
@@ -101,7 +100,7 @@ def test_a_circle_is_found(imports):
 
 
 def test_no_two_classes_share_a_name():
-    files = (Path(__file__).parents[1] / "datasette_evals").rglob("*.py")
+    files = PACKAGE.rglob("*.py")
     sources = (file.read_text(encoding="utf-8") for file in files)
     names = Counter(name for source in sources for name in re.findall(r"(?m)^class (\w+)", source))
     assert [name for name, times in names.items() if times > 1] == []

@@ -6,6 +6,7 @@ metadata in a database of its own, and wants permissions as SQL. Each ignores th
 
 from __future__ import annotations
 
+import asyncio
 import json
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import asdict, dataclass
@@ -52,12 +53,12 @@ async def allows_tables(
         await datasette.ensure_permissions(actor, wider)
     except Forbidden:
         inherited = False
-    for table in tables:
-        if not await datasette.permission_allowed(
-            actor, "view-table", (database, table), default=inherited
-        ):
-            return False
-    return True
+    # All at once, since Datasette waits for a database thread in each check.
+    checks = (
+        datasette.permission_allowed(actor, "view-table", (database, table), default=inherited)
+        for table in tables
+    )
+    return all(await asyncio.gather(*checks))
 
 
 async def is_our_query(datasette: Datasette, database: str, name: str) -> bool:

@@ -60,6 +60,12 @@ def score_value(score: Any) -> str:
     return score_words(score.raw_value, score.value)
 
 
+def also_failed(result: Any) -> str:
+    """The metrics that failed besides the one that the result is listed with."""
+    failed = (score.metric for score in result.scores if score.passed == 0)
+    return ", ".join(dict.fromkeys(metric for metric in failed if metric != result.metric))
+
+
 def parsed(document: str | None) -> Any:
     return json.loads(document) if document else ()
 

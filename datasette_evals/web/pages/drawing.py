@@ -29,7 +29,7 @@ _FILTERS = (
     *(text.decimals_apart, text.name_among),
     *(display.clip, display.shorten, display.day, display.moment),
     *(display.run_name, display.run_label),
-    *(display.score_value, display.parsed, display.pretty, display.fields),
+    *(display.score_value, display.also_failed, display.parsed, display.pretty, display.fields),
     share,
 )
 _GLOBALS = {

@@ -37,9 +37,14 @@ class Listing:
         self.may_be_matrix = 1 < len(run.variants) <= _MOST_COLUMNS and not visit.get("variant")
         self.is_matrix = visit.choice("view", ("list", "matrix")) != "list" and self.may_be_matrix
         self.page_size = _CELLS // len(run.variants) if self.is_matrix else _ROWS
-        self.results = self._results()
-        # Of each case on each variant, the first repeat that the filters leave.
-        self.places = _first_of_each(self.results, CASE_ON_VARIANT)
+        # Each page of the list, and each result that is opened from it, needs the same order.
+        self.results, self.places = (
+            self._in_order()
+            if visit.get("review")  # Reviews change while people read.
+            else current_history(conn).recent.get(
+                ("listing", run, *visit.settings.items()), run.total // 10, self._in_order
+            )
+        )
         self.lines = _first_of_each(self.places, CASE) if self.is_matrix else self.places
 
     def page_of(self, case_key: str, variant: str | None) -> int:
@@ -54,6 +59,11 @@ class Listing:
         others = filters.result_filter(self.conn, self.visit.without("status"))
         sql = _SQL["counts" if others.conditions else "all_counts"].format(condition=others.sql)
         return dict(map(tuple, self.conn.execute(sql, others.values | {"id": self.run.id})))
+
+    def _in_order(self) -> tuple[list[ListedResult], list[ListedResult]]:
+        """The results that the filters leave, and the first of them for each case and variant."""
+        results = self._results()
+        return results, _first_of_each(results, CASE_ON_VARIANT)
 
     def _results(self) -> list[ListedResult]:
         directions = {BY_SCORE + metric.metric: metric.lower_is_better for metric in self.metrics}

@@ -38,12 +38,13 @@ class ShownReviews:
 
     def __init__(self, conn: Connection) -> None:
         self.conn = conn
+        self._exist = bool(conn.execute(_SQL["any"]).fetchone())
 
     def exist(self) -> bool:
-        return bool(self.conn.execute(_SQL["any"]).fetchone())
+        return self._exist
 
     def outcome(self, result_id: int) -> str | None:
-        found = self.conn.execute(_SQL["outcome"], [result_id]).fetchone()
+        found = self._exist and self.conn.execute(_SQL["outcome"], [result_id]).fetchone()
         return str(found[0]) if found else None
 
     def of_result(self, result_id: int) -> list[Row]:
