@@ -18,6 +18,7 @@ import tempfile
 import zipfile
 from functools import cache
 from pathlib import Path
+from statistics import median
 
 from benchmarks import shapes
 from benchmarks.reader_inputs import WRITERS
@@ -33,7 +34,7 @@ parser.add_argument("--runtime", type=Path, help="the folder of the pyodide npm 
 parser.add_argument("--only", default="targets,growth,shapes,readers,static,ci")
 parser.add_argument("--shapes", default=",".join(shapes.SHAPES))
 parser.add_argument("--results", type=int, default=10_000, help="in each reader's smaller input")
-parser.add_argument("--rounds", type=int, default=5, help="of each timed import")
+parser.add_argument("--rounds", type=int, default=5, help="of each timed import and page")
 OPTIONS = parser.parse_args()
 WORK = OPTIONS.work.resolve()
 ROUNDS = OPTIONS.rounds
@@ -152,8 +153,16 @@ def growth_targets():
 
 
 def page_targets():
-    peer = printed_json(OPTIONS.peer_python, HERE / "peer_pages.py", WORK / "peer.db")
-    ours = pages("100k")
+    """Each side starts afresh in each round, since one slow moment can double a page's time."""
+    peer_pages = (OPTIONS.peer_python, HERE / "peer_pages.py", WORK / "peer.db")
+    rounds = [(printed_json(*peer_pages), pages.__wrapped__("100k")) for _ in range(ROUNDS)]
+    peer = {name: median(theirs[name] for theirs, _ in rounds) for name in rounds[0][0]}
+    ours = {
+        name: {
+            key: median(own[name][key] for _, own in rounds) for key in ("ms", "first_ms", "bytes")
+        }
+        for name in rounds[0][1]
+    }
     for name, peer_name, target in PAGE_TARGETS:
         what = f"Page: {name}, against `{peer_name}`"
         yield at_least(what, ours[name]["ms"], peer[peer_name], "ms", target)
