@@ -99,19 +99,6 @@ def test_many_series_with_long_names_stay_apart_and_the_page_stays_small(table_s
     assert len(site.get(PAGE).content) < 200_000
 
 
-@pytest.mark.parametrize("screen", [{}, {"viewport": PHONE}])
-def test_from_the_leaderboard_to_an_answer_in_a_browser(site, tmp_path, serve, new_page, screen):
-    page = new_page(**screen)
-    page.goto(serve(tmp_path / "results.db") + PAGE)
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    page.get_by_label("Leave out poor").click()
-    page.get_by_text("Only where they differ").click()
-    page.wait_for_url("**only=differing**")
-    page.locator("#cases .status.failed").click()
-    page.wait_for_url("**/result?**")
-    assert "small says 17" in page.locator("main").inner_text()
-
-
 def test_a_review_stands_beside_its_answer(table_site, tmp_path):
     site = table_site("id,input,output,model,passed\nc,Q,A,small,0\nc,Q,B,large,1")
     (run,) = run_keys(tmp_path / "results.db")
@@ -123,3 +110,16 @@ def test_a_review_stands_beside_its_answer(table_site, tmp_path):
     assert texts(read(site, PAGE), "#cases td.failed .chip.review") == ["overruled"]
     for review, cases in (("overruled", 1), ("confirmed", 0)):
         assert len(read(site, PAGE, review=review).select("#cases tbody tr")) == cases
+
+
+@pytest.mark.parametrize("screen", [{}, {"viewport": PHONE}])
+def test_from_the_leaderboard_to_an_answer_in_a_browser(site, tmp_path, serve, new_page, screen):
+    page = new_page(**screen)
+    page.goto(serve(tmp_path / "results.db") + PAGE)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.get_by_label("Leave out poor").click()
+    page.get_by_text("Only where they differ").click()
+    page.wait_for_url("**only=differing**")
+    page.locator("#cases .status.failed").click()
+    page.wait_for_url("**/result?**")
+    assert "small says 17" in page.locator("main").inner_text()
