@@ -70,7 +70,7 @@ class JudgeReport:
 def with_shards(history: History, run: StoredRun) -> list[StoredRun]:
     """The run and the other shards and attempts of its series in the same job, oldest first."""
     measurements = history.measurements(history.job_of(run), run.suite)
-    for group in by_runs(m for m in measurements if run.only_variant in (None, m.series.variant)):
+    for group in by_runs(m for m in measurements if run.stands_for(m.series.variant)):
         runs = runs_of(group, history)
         if any(other.id == run.id for other in runs):
             return [replace(other, only_variant=run.only_variant) for other in runs]
@@ -192,9 +192,7 @@ def _strata(
     values = {"run": run.id, "variant": run.only_variant, "metric": newest.metric}
     values |= {"by_model": by_model, "model": newest.judge_model}
     statement = "verdicts_of_metric" if newest.metric else "verdicts"
-    own = [
-        row for row in sample if row.run_id == run.id and run.only_variant in (None, row.variant)
-    ]
+    own = [row for row in sample if row.run_id == run.id and run.stands_for(row.variant)]
     strata = []
     for verdict, size in history.conn.execute(_SQL[statement], values):
         read = [row.verdict for row in own if row.tool_verdict == verdict]

@@ -40,7 +40,7 @@ class Snapshot(History):
         self._of_thread.conn = conn
 
     def remembered(self, question: Hashable, work_out: Callable[[], Answer]) -> Answer:
-        """For small answers: a `Comparison` holds every case of its runs, and a connection."""
+        """For small answers: a `Comparison` holds every case of its runs, and goes in `recent`."""
         if len(self._answers) >= _MOST_ANSWERS:
             self._answers = {}
         answers = self._answers

@@ -17,7 +17,7 @@ where outcomes.passes + outcomes.fails
   and (:runs is null or exists (
     select 1 from json_each(:runs) as chosen
     where json_extract(chosen.value, '$[0]') = runs.id
-      and coalesce(json_extract(chosen.value, '$[1]') = coalesce(results.variant, ''), true)
+      and {is_variant(results.variant, json_extract(chosen.value, '$[1]'))}
   ))
 group by outcomes.rowid
 order by outcomes.carried, runs.sort_key desc, results.id;
@@ -26,7 +26,7 @@ order by outcomes.carried, runs.sort_key desc, results.id;
 select status, count(*)
 from results
 where run_id = :run and status in ('passed', 'failed')
-  and (:variant is null or coalesce(variant, '') = :variant)
+  and {is_variant(variant, :variant)}
 group by status;
 
 -- name: verdicts_of_metric
@@ -36,7 +36,7 @@ from (
   from results
   cross join scores on scores.result_id = results.id
   where run_id = :run and metric = :metric
-    and (:variant is null or coalesce(variant, '') = :variant)
+    and {is_variant(variant, :variant)}
   group by results.id
   having not :by_model or max(judge_model) is :model
 )

@@ -60,7 +60,7 @@ def queued(
 ) -> list[QueuedResult]:
     """Those of `results` that the queue holds."""
     if visit.choice("queue", ("random",)):
-        return _in_random_order(visit, runs[0].only_variant, results)
+        return _in_random_order(visit, runs[0], results)
     listed = [
         results[place.result_id]
         for run in runs
@@ -74,14 +74,14 @@ def queued(
 
 
 def _in_random_order(
-    visit: PageVisit, variant: str | None, results: dict[int, QueuedResult]
+    visit: PageVisit, run: StoredRun, results: dict[int, QueuedResult]
 ) -> list[QueuedResult]:
     """The order is the same for everyone, so any stretch from its start is a random sample."""
     if any(map(visit.get, filters.ON_RESULTS)):
         advice = "A random sample is drawn from the whole run. Take the filters off."
         raise Problem(400, "That address has a mistake", advice)
     return sorted(
-        (one for one in results.values() if one.is_judged and variant in (None, one.variant or "")),
+        (one for one in results.values() if one.is_judged and run.stands_for(one.variant or "")),
         key=lambda one: digest(
             one.run_key, links.review_place(one.case_key, one.variant, one.repeat)
         ),
