@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..sqlfiles import file_uri, identifier, statements
-from ..store import database, definitions, searched
+from ..store import database, definitions, format, searched
 from . import database_parts, search_index
 from .files import SiteFiles
 
@@ -23,11 +23,10 @@ LARGE_TABLES = {
     "results": "run_id",
     **dict.fromkeys(("scores", "spans", "turns"), "result_id"),
     "cases": "id",
-    **dict.fromkeys(("passages", "attachments"), "key"),
+    **dict.fromkeys(format.USED_IN, "key"),
 }
 
 _SQL = statements(__file__, "site_database.sql")
-_USED_IN = {"passages": "retrieved", "attachments": "attachments"}  # Columns of results.
 _MOST_FREE = 0.25  # The share of free pages past which the file is written anew.
 
 
@@ -107,7 +106,7 @@ class SiteDatabase:
         for (table,) in conn.execute(_SQL["tables"]).fetchall():
             if not table.startswith(searched.INDEXES) and (rows := _make_table_equal(conn, table)):
                 self._changed[table] = sorted(row_id for row_id, _ in rows)
-                runs_of = _SQL[f"runs_by_{LARGE_TABLES[table]}"].format(_USED_IN.get(table))
+                runs_of = _SQL[f"runs_by_{LARGE_TABLES[table]}"].format(format.USED_IN.get(table))
                 references = json.dumps(list({reference for _, reference in rows}))
                 run_ids.update(run_id for (run_id,) in conn.execute(runs_of, [references]))
         return run_ids
@@ -119,7 +118,7 @@ def _make_table_equal(conn: sqlite3.Connection, table: str) -> list[tuple[int, A
     keys = [name for name, is_key in described if is_key] or ["rowid"]
     columns = list(dict.fromkeys([*keys, *(name for name, _ in described)]))
     # A fresh copy counts the uses of these anew, and numbers passages anew for the search index.
-    loose = ("uses", "id") if table in _USED_IN else ()
+    loose = ("uses", "id") if table in format.USED_IN else ()
     values = [_SQL["next_id"] if n == "id" and loose else identifier(n) for n in columns]
     row_id = "id" if "id" in columns else "rowid"
     parts = {

@@ -18,7 +18,6 @@ _COPIED = {table: how for table, how in format.OWNED_BY_RUN.items() if how.is_co
 # What a result's children are matched by when the result is replaced, besides their order.
 _CHILDREN = {table: how.matched_by for table, how in _COPIED.items() if how.owner == "results"}
 _SUMMARIES = [table for table, how in _COPIED.items() if how.owner == "runs" and table != "results"]
-_COUNTED = {"passages": "retrieved", "attachments": "attachments"}
 _REFERS_TO = {
     "result_id": "results",
     "span_id": "spans",
@@ -99,14 +98,14 @@ def _single(conn: sqlite3.Connection, statement: str, table: str) -> Any:
 
 
 def _count_uses(conn: sqlite3.Connection, statement: str) -> None:
-    for table, column in _COUNTED.items():
+    for table, column in format.USED_IN.items():
         conn.execute(_SQL[statement].format(table=table, column=column))
 
 
 def _add_uses(conn: sqlite3.Connection) -> None:
     first_id = _single(conn, "free_id", "passages")
     with _indexed_at_once(conn, "passages", first_id):
-        for table, column in _COUNTED.items():
+        for table, column in format.USED_IN.items():
             columns = format.tables()[table].columns
             content = [name for name in columns if name not in ("key", "uses")]
             next_id = ":first_id - 1 + row_number() over ()"

@@ -243,6 +243,7 @@ def _checkpoint(conn: sqlite3.Connection) -> None:
 
 def _configure(conn: sqlite3.Connection, page_bytes: int) -> None:
     conn.executescript(_SQL["settings"].format(page_bytes=page_bytes))
+    enlarge_cache(conn)
     deadline = time.monotonic() + _LOCK_WAIT_S
     while True:
         try:

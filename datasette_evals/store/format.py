@@ -41,6 +41,8 @@ OWNED_BY_RUN = {
     "_run_facts": Owned("runs", is_copied=False),
     "_run_keys": Owned("runs", is_copied=False),
 }
+# The tables whose rows are shared and counted, each with the column of `results` that lists them.
+USED_IN = {"passages": "retrieved", "attachments": "attachments"}
 
 # The tables that have a search index of their own. searched.py lists the other searched text.
 SEARCHED = {

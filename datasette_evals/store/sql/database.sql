@@ -1,7 +1,6 @@
 -- name: settings
 pragma page_size = {page_bytes};
 pragma synchronous = normal;
-pragma cache_size = -32000;
 pragma journal_size_limit = 33554432;
 
 -- name: scratch_settings
