@@ -51,7 +51,7 @@ def files(job: Job, chance: Random) -> Iterator[tuple[str, dict]]:
 
 def _result(asked: Question, model: str, is_right: bool, chance: Random) -> dict:
     said = reply(asked, None if is_right else "wrong_figure")
-    assertion = {"type": "contains", "value": asked.value, "metric": "right figure"}
+    assertion = {"type": "contains", "value": asked.value, "metric": "accuracy"}
     reason = "Assertion passed" if is_right else f'Expected output to contain "{asked.value}"'
     grade = {"pass": is_right, "score": int(is_right), "reason": reason}
     tokens = {"prompt": 260 + 256 * len(said.passages), "completion": len(said.text) // 4}
