@@ -29,7 +29,10 @@ def same_commit(one: str | None, other: str | None) -> bool:
 def one_line(text: str | None, limit: int | None = None) -> str:
     """Users' text on one line, with no control character, clipped to `limit` characters."""
     line = text or ""
-    line = " ".join((line if line.isprintable() else _CONTROLS.sub(" ", line)).split())
+    if line.isprintable() and "  " not in line:  # Its only white space is then single spaces.
+        line = line.strip()
+    else:
+        line = " ".join(_CONTROLS.sub(" ", line).split())
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 

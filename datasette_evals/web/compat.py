@@ -53,6 +53,8 @@ async def allows_tables(
         await datasette.ensure_permissions(actor, wider)
     except Forbidden:
         inherited = False
+    if not internals.may_judge_tables_apart(datasette, database):
+        return inherited
     # All at once, since Datasette waits for a database thread in each check.
     checks = (
         datasette.permission_allowed(actor, "view-table", (database, table), default=inherited)

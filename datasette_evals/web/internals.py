@@ -61,6 +61,20 @@ def actor_from_request(datasette: Datasette, request: Any) -> None:
         request.scope.update(path=state.path_for_links, raw_path=state.path_for_links.encode())
 
 
+def may_judge_tables_apart(datasette: Datasette, database: str) -> bool:
+    """Whether Datasette 0.65 could allow a table and not its database, or the other way round.
+
+    That takes a table's `allow` rule or another plugin. Asking costs a query for each table.
+    """
+    from datasette.plugins import pm  # Importing it loads the plugins.
+
+    judges = {judge.function.__module__ for judge in pm.hook.permission_allowed.get_hookimpls()}
+    others = {name for name in judges if not name.startswith(f"{__package__}.")}
+    tables = datasette.metadata("tables", database=database) or {}
+    has_rule = any("allow" in (settings or {}) for settings in tables.values())
+    return has_rule or others != {"datasette.default_permissions"}
+
+
 def where_of_facet(sql: str, table: str, is_later_page: bool) -> str:
     """The filters of a table page, with the keyword, from the SQL that a facet is given.
 

@@ -46,6 +46,43 @@ def test_datasette_doubles_base_url_unless_the_request_is_changed_after_routing(
     assert left_alone.startswith("/results/other/" if IS_1 else "/results/results/other/")
 
 
+class DenyingTurns:
+    __name__ = "denying"
+
+    @hookimpl
+    def permission_allowed(self, action, resource):
+        return False if action == "view-table" and resource[1] == "turns" else None
+
+
+class SupplyingARule:
+    __name__ = "supplying"
+
+    @hookimpl
+    def get_metadata(self):
+        return {"databases": {"results": {"tables": {"turns": {"allow": False}}}}}
+
+
+@pytest.mark.skipif(IS_1, reason="1.0 judges all tables in one query")
+@pytest.mark.parametrize(
+    ("metadata", "plugin"),
+    [
+        ({"databases": {"results": {"tables": {"TURNS": {"allow": False}}}}}, None),
+        ({"tables": {"turns": {"allow": False}}}, None),
+        ({}, DenyingTurns()),
+        ({}, SupplyingARule()),
+    ],
+)
+def test_every_way_to_deny_one_table_is_noticed(shop_db, metadata, plugin):
+    assert not internals.may_judge_tables_apart(Site(shop_db).datasette, "results")
+    if plugin:
+        pm.register(plugin, name="denying")
+    try:
+        assert Site(shop_db, metadata=metadata).get("/results/-/evals").status_code == 403
+    finally:
+        if plugin:
+            pm.unregister(name="denying")
+
+
 def test_a_facets_sql_ends_with_the_filters_and_then_the_cursor(other_db):
     given = []
 
