@@ -16,14 +16,16 @@ from .errors import EvalsError
 
 @contextmanager
 def workers(
-    count: int, advice: str, leftovers: Path | None = None
+    count: int, advice: str, leftovers: Path | None = None, *, may_fork: bool = False
 ) -> Iterator[ProcessPoolExecutor]:
     """A pool of processes. `advice` ends the error message if one of them is killed.
 
-    If this process is killed, they remove the folder `leftovers`.
+    If this process is killed, they remove the folder `leftovers`. A fork starts far sooner than a
+    new Python, but must not open a database that this process has open.
     """
     others = multiprocessing.active_children()
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start, (leftovers,))
+    method = "fork" if may_fork and _is_safe_to_fork() else "spawn"
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), _start, (leftovers,))
     try:
         yield pool
     except BrokenProcessPool:
@@ -35,6 +37,11 @@ def workers(
         for worker in set(multiprocessing.active_children()).difference(others):
             worker.terminate()
         pool.shutdown(cancel_futures=True)
+
+
+def _is_safe_to_fork() -> bool:
+    """It is on Linux, while no other thread could be holding a lock."""
+    return len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 def _start(leftovers: Path | None) -> None:

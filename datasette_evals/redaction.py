@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from .model import Json, JsonObject
 from .privacy import without_local_paths
 
 _CELLS_AT_ONCE = 128
+_SAMPLED_CELLS = 64
 _PLACEHOLDER = re.compile(r"\[redacted(:[0-9a-f]+)?\]", re.IGNORECASE)
 _FINGERPRINT = re.compile(r"(?<=\[redacted):[0-9a-f]+(?=\])| \(folder [0-9a-f]{4}\)")
 _HOME = re.compile(
@@ -39,8 +40,12 @@ def redacted(text: str) -> str:
     return Redactor().text(text)
 
 
-def distinct_texts(cells: Iterable[Any]) -> list[str]:
-    return [cell for cell in dict.fromkeys(cells) if isinstance(cell, str)]
+def texts_among(cells: Sequence[Any]) -> list[str]:
+    """Repeated texts are listed once, unless a sample shows that there are hardly any."""
+    sample = cells[:: len(cells) // _SAMPLED_CELLS + 1]
+    has_repeats = len(set(sample)) < len(sample)
+    candidates = dict.fromkeys(cells) if has_repeats else cells
+    return [cell for cell in candidates if isinstance(cell, str)]
 
 
 @dataclass
@@ -49,7 +54,7 @@ class Redactor:
 
     def changes(self, cells: Sequence[Any], column: Column) -> dict[str, str]:
         """What each cell that must change becomes. Cells that are not text never do."""
-        return self.changes_to(distinct_texts(cells), column)
+        return self.changes_to(texts_among(cells), column)
 
     def changes_to(self, texts: Sequence[str], column: Column) -> dict[str, str]:
         """Clean text is passed over many cells at once."""

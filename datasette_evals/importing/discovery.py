@@ -37,7 +37,7 @@ class File:
         for part in (self.path, Path(f"{self.path}-wal")):
             if part.exists():
                 with part.open("rb") as file:
-                    while chunk := file.read(1 << 20):
+                    while chunk := file.read(1 << 16):
                         hashed.update(chunk)
         return hashed.hexdigest()[:KEY_LENGTH]
 

@@ -105,11 +105,16 @@ class _Importer:
         groups = list(_batched(files))
         # A wrong --commit must leave nothing stored, so all of its runs go in one transaction.
         if len(groups) > 1 and self.options.use_workers and not self.options.commit:
+            from ..store.checkpoints import checkpoints_in_background
             from .workers import staged_in_order
 
-            with closing(staged_in_order(self.stager, groups)) as stages:
+            with (
+                closing(staged_in_order(self.stager, groups)) as stages,
+                checkpoints_in_background(self.conn) as checkpoint,
+            ):
                 for group, staged in zip(groups, stages, strict=True):
                     self._merge(staged)
+                    checkpoint()
                     self.progress(sum(read.file.size for read in group))
         elif files:
             with ExitStack() as cleanup:

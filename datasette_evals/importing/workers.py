@@ -22,7 +22,7 @@ def staged_in_order(
     """Each stage lasts until the next is asked for. Close the generator when done."""
     with (
         tempfile.TemporaryDirectory(prefix="evals-import-") as folder,
-        processes.workers(WORKERS, _IF_KILLED, Path(folder)) as pool,
+        processes.workers(WORKERS, _IF_KILLED, Path(folder), may_fork=True) as pool,
     ):
         paths = [Path(folder, f"{number}.db") for number in range(len(groups))]
         unstarted = deque(zip(groups, paths, strict=True))

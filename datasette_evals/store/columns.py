@@ -12,7 +12,7 @@ from math import nan
 from typing import Any
 
 from ..errors import EvalsError
-from ..redaction import Redactor, distinct_texts
+from ..redaction import Redactor, texts_among
 from ..sqlfiles import identifier
 from .cells import SMALLEST_ATTACHMENT, Attachments
 from .redacted_columns import columns_of, redact
@@ -49,10 +49,10 @@ class TableWriter:
         """
         attached: list[tuple[int, set[str]]] = []
         for name, how in columns_of(table).items():
-            texts = distinct_texts(columns.get(name, ()))
+            texts = texts_among(columns.get(name, ()))
             if storable := self._made_storable(texts):
                 columns[name] = [storable.get(cell, cell) for cell in columns[name]]
-                texts = distinct_texts(columns[name])
+                texts = texts_among(columns[name])
             if self.attachments.files:
                 found = {text: keys for text in texts if (keys := self.attachments.keys_in(text))}
                 places = enumerate(columns[name]) if found else ()

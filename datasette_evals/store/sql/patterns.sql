@@ -18,7 +18,8 @@ failing as (
   -- A table often gives the verdict for the row, and one reason beside a score that has none.
   select result_id, id, metric, reason
   from scores
-  where passed is null and trim(reason, char(9, 10, 13, 32)) != ''
+  where exists (select 1 from run_metrics where passed + failed < scored + left_out)
+    and passed is null and trim(reason, char(9, 10, 13, 32)) != ''
     and result_id in (select id from results where status = 'failed' and error is null)
     and result_id not in (select result_id from failing_scores)
   group by result_id
