@@ -2,13 +2,20 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
+from ..sqlfiles import statements
 from .baseline import with_baselines
+from .gate import Check
 from .history import History
 from .jobs import Job
 from .runs import StoredRun, runs_where, suites
+from .selection import of_job
+
+_SQL = statements(__file__, "sql/retention.sql")
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,7 @@ def plan(
             due.append(run)
     history = History(conn)
     needed = needed_now(history) | _needed_by_the_rest(history, {run.id for run in due})
+    needed |= _needed_without_main(history, {run.id for run in due} - needed)
     return Plan([r for r in due if r.id not in needed], [r for r in due if r.id in needed])
 
 
@@ -41,6 +49,34 @@ def needed_now(history: History) -> set[int]:
         for job in filter(None, {history.newest_job(suite), *history.main_line(suite)[-1:]}):
             needed |= needed_runs(history, job, suite)
     return needed
+
+
+def _needed_without_main(history: History, going: set[int]) -> set[int]:
+    """A suite that has no main branch keeps its history only if its verdict would change."""
+    newest = {suite: job for suite in suites(history.conn) if (job := history.newest_job(suite))}
+    read = {s: needed_runs(history, job, s, on_any_branch=True) for s, job in newest.items()}
+    at_risk = [suite for suite in newest if read[suite] & going]
+    before = {suite: _fails(history, suite) for suite in at_risk}
+    with _without(history.conn, going) as pruned:
+        changed = [suite for suite in at_risk if _fails(pruned, suite) != before[suite]]
+    return {run_id for suite in changed for run_id in read[suite]}
+
+
+def _fails(history: History, suite: str) -> bool:
+    job = history.newest_job(suite)
+    return bool(job and Check(of_job(history, job, suite)).fails)
+
+
+@contextmanager
+def _without(conn: sqlite3.Connection, run_ids: set[int]) -> Iterator[History]:
+    """The history as it would be with these runs gone."""
+    for statement in ("hide_runs", "hide_jobs"):
+        conn.execute(_SQL[statement].format(ids=", ".join(map(str, run_ids))))
+    try:
+        yield History(conn)
+    finally:
+        for view in ("runs", "run_jobs"):
+            conn.execute(f"drop view temp.{view}")
 
 
 def _needed_by_the_rest(history: History, due: set[int]) -> set[int]:
@@ -59,8 +95,7 @@ def needed_runs(
 ) -> set[int]:
     """The ids of the job's runs and of all that its verdict rests on.
 
-    A history that has no main branch gates nothing, so of that only the baselines are needed,
-    unless `on_any_branch`.
+    Of the jobs that are not on the main branch, only the baselines count, unless `on_any_branch`.
     """
     runs = [run for run in job.runs if suite in (None, run.suite)]
     for head in history.measurements(job, suite):

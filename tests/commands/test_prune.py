@@ -10,6 +10,7 @@ from tests.support import (
     deepeval_case,
     imported,
     key_of,
+    query,
     run_datasette,
     run_import,
     value,
@@ -140,3 +141,30 @@ def test_the_newest_job_and_its_baseline_keep_all_their_shards(tmp_path, db):
         imported(db, *shards, "--commit", str(job) * 7)
     prune(db, "--keep", "1", "--yes")
     assert column(db, "select git_commit from runs order by 1") == ["1111111"] * 2 + ["2222222"] * 2
+
+
+@pytest.mark.parametrize("breaks", [False, True])
+def test_a_suite_with_no_main_branch_keeps_the_history_that_its_verdict_needs(tmp_path, db, breaks):
+    """Only the earlier runs show that `shaky` is flaky. With three more failures, none could."""
+    steady = dict.fromkeys("abcdefghijklmnop", True)
+    for hour, passed in enumerate([True, False] * 4):
+        broken = dict.fromkeys("abc", False) if breaks and hour == 7 else {}
+        write_deepeval_run(tmp_path / "runs", 24 * hour, steady | {"shaky": passed} | broken)
+    imported(db, tmp_path / "runs")
+    assert run_datasette("evals", "check", db).exit_code == breaks
+    assert prune(db, "--keep", "1", "--yes").exit_code == 0
+    assert run_datasette("evals", "check", db).exit_code == breaks
+    assert len(kept(db)) == (2 if breaks else 8)
+
+
+@pytest.mark.parametrize("table", ["runs", "results", "scores"])
+def test_an_archive_that_would_lack_the_users_values_is_refused(tmp_path, db, table):
+    imported(db, HISTORY)
+    query(db, f"alter table {table} add column my_note")
+    query(db, f"update {table} set my_note = 'seen' where id = 1")
+    result = prune(db, "--keep", "3", "--archive", tmp_path / "old.db", "--yes")
+    assert result.exit_code == 2 and f"{table}.my_note" in result.output
+    assert kept(db) == FILES
+    query(db, f"update {table} set my_note = iif(id = (select max(id) from {table}), 'seen', null)")
+    assert prune(db, "--keep", "3", "--archive", tmp_path / "old.db", "--yes").exit_code == 0
+    assert kept(db) == FILES[3:]

@@ -12,3 +12,18 @@ update _files set run_id = null where run_id in (select value from json_each(:id
 
 -- name: delete_runs
 delete from runs where id in (select value from json_each(:ids));
+
+-- name: has_values
+select 1 from {table} where {column} is not null and {rows} limit 1;
+
+-- name: own_runs
+id in (select value from json_each(:ids));
+
+-- name: own_cases
+id not in (select case_id from results where run_id not in (select value from json_each(:ids)));
+
+-- name: owned_by_runs
+run_id in (select value from json_each(:ids));
+
+-- name: owned_by_results
+result_id in (select id from results where run_id in (select value from json_each(:ids)));
