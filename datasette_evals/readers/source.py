@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice, takewhile
 from pathlib import Path
 from typing import IO, cast
 
@@ -20,6 +20,7 @@ from .limits import check_size, check_unpacked_size
 from .long_lists import outline
 
 _HEAD_BYTES = 64 * 1024
+_FIRST_PART = ".part001"  # `ci` saves a large database in parts, which a git host accepts.
 # An object or a list of objects, even one cut short; not a log line such as `[INFO] ...`.
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*(["}]|\Z)')
 _COLUMNS = statements(__file__, "sql/source.sql")["columns"]
@@ -117,7 +118,7 @@ class Source:
 
     @contextmanager
     def database_uri(self) -> Iterator[str]:
-        if self._compressed:
+        if self._compressed or self.suffix == _FIRST_PART:
             import shutil
             import tempfile
 
@@ -125,6 +126,8 @@ class Source:
                 unpacked = Path(folder) / "unpacked.db"
                 with self.open() as packed, unpacked.open("wb") as file:
                     shutil.copyfileobj(packed, file)
+                    for part in self._later_parts():
+                        file.write(part.read_bytes())
                 yield f"{file_uri(unpacked)}?mode=ro&immutable=1"
             return
         # Opening a WAL database creates side files, even read-only; `immutable` does not, but
@@ -132,6 +135,10 @@ class Source:
         path = self.path.resolve()
         at_rest = self.head[18:19] == b"\x02" and not Path(f"{path}-wal").exists()
         yield f"{file_uri(path)}?mode=ro{'&immutable=1' if at_rest else ''}"
+
+    def _later_parts(self) -> Iterator[Path]:
+        parts = (self.path.with_suffix(f".part{number:03}") for number in count(2))
+        return takewhile(Path.exists, parts if self.suffix == _FIRST_PART else ())
 
     def _decoded(self, content: IO[bytes], errors: str) -> IO[str]:
         return io.TextIOWrapper(content, json.detect_encoding(self.head), errors)

@@ -176,3 +176,13 @@ def test_a_network_path_gives_a_uri_that_sqlite_takes(db):
         as_if_on_a_share = PureWindowsPath(f"/{imported(db, HISTORY)}")
         with closing(sqlite3.connect(file_uri(as_if_on_a_share), uri=True)) as conn:
             assert format.stored_version(conn) == format.VERSION
+
+
+def test_a_database_that_ci_saved_in_parts_is_imported_whole(tmp_path, db):
+    whole = imported(tmp_path / "job.db", CORE / "deepeval" / "history")
+    content, folder = whole.read_bytes(), tmp_path / "history"
+    folder.mkdir()
+    for number, start in enumerate(range(0, len(content), 300_000), 1):
+        (folder / f"job.db.part{number:03}").write_bytes(content[start : start + 300_000])
+    assert number > 1
+    assert contents(imported(db, folder)) == contents(whole)

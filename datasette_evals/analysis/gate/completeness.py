@@ -21,7 +21,9 @@ from .findings import Finding, Subject, is_or_are, of_cases, whole_series
 _SQL = statements(__file__, "gate.sql")
 _ERRORS_ALPHA = 0.004
 _OUTAGE = 0.25  # A job in which more of the cases errored says nothing about the usual rate.
-IF_MEANT = "If that is meant, run `datasette evals accept`, or pass --allow-removed."
+IF_MEANT = (
+    "If that is meant, run `datasette evals accept`, or set allow_removed in datasette-evals.yaml."
+)
 
 
 def of_the_runs(comparison: Comparison) -> Iterator[Finding]:

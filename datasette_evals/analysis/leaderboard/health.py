@@ -67,7 +67,7 @@ class Health:
             return f"{counted(self.cases, 'case')} with a verdict cannot show a significant drop."
         broken = round(self.smallest_drop * self.cases)
         noise = (
-            "With one job, noise is unknown, so this is the best case."
+            "No configuration ran in two jobs, so noise is unknown and this is the best case."
             if self.noise is None
             else f"From job to job, {self.noise:,} usually flip."
         )
