@@ -9,6 +9,12 @@ where (select coalesce(sum(scored + left_out), 0) from run_metrics where run_id 
   select count(*) from scores join results on results.id = result_id where run_id = runs.id
 )
 union all
+select 'binned scores', key from runs
+where (
+  select total(bin.value) from _run_bins, json_each(bins) as bin
+  where run_id = runs.id and measure = 'scores.value'
+) != (select total(scored) from run_metrics where run_id = runs.id)
+union all
 select 'unused case', key from cases where id not in (select case_id from results)
 union all
 select 'passage uses', key from (

@@ -120,7 +120,8 @@ def evals_import(paths: tuple[str, ...], **settings: Any) -> None:
     FILES are files, folders or patterns, gzipped or not. Each is recognised by its content:
     deepeval, promptfoo, Inspect, judge-llm, regtrace, pydantic-evals, LangSmith, MLflow, ragas,
     DSPy, Azure AI Evaluation, OpenAI Evals, lm-evaluation-harness, JUnit XML, a table, or another
-    datasette-evals database. DATABASE is created if it does not exist.
+    datasette-evals database. DATABASE is created if it does not exist. One of an older format is
+    upgraded, also if no FILES are named.
 
     Exits with 1 if a file was rejected, and with 2 on wrong usage.
     """
@@ -129,6 +130,8 @@ def evals_import(paths: tuple[str, ...], **settings: Any) -> None:
     with explained_errors(path):
         if not arguments:
             check_target(path)
+            if database.upgrade_if_older(path):
+                return
             raise UsageFailure(f"Name the files to import first: evals-import FILES... {target}")
         options = ImportOptions.of(**settings)
         hidden = not sys.stderr.isatty()

@@ -95,6 +95,17 @@ def writing(path: Path, incoming_bytes: int = 0) -> Iterator[sqlite3.Connection]
         _checkpoint(conn)
 
 
+def upgrade_if_older(path: Path) -> bool:
+    """Whether there was a database to upgrade."""
+    if not path.exists():
+        return False
+    with closing(open_as_it_is(path)) as conn:
+        if not format.is_older(_version(conn, path)):
+            return False
+    with writing(path):
+        return True
+
+
 def _upgrade_in_place(conn: sqlite3.Connection, path: Path) -> None:
     redactor = Redactor()
     with transaction(conn):

@@ -10,7 +10,7 @@ from ..errors import WrongUsage
 from ..sqlfiles import statements
 
 MIGRATION_SET = "datasette-evals"
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ OWNED_BY_RUN = {
     "run_variants": Owned("runs"),
     "run_metrics": Owned("runs"),
     "run_groups": Owned("runs"),
+    "_run_bins": Owned("runs"),
     "_run_json_keys": Owned("runs"),
     "run_jobs": Owned("runs", is_copied=False),
     "_run_facts": Owned("runs", is_copied=False),

@@ -13,6 +13,7 @@ from itertools import count
 from ..redaction import Redactor
 from ..sqlfiles import identifier, statements
 from . import cleaning, definitions, format, views
+from .bins import record_bins
 from .patterns import record_failures
 from .recounting import recount_json_keys
 
@@ -37,6 +38,7 @@ STEPS: dict[int, list[Step]] = {
         sql(2, "number_passages"),
         recount_json_keys,
     ],
+    3: [record_bins],
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from ..redaction import Column, Redactor
 from . import format
 
-# Digests that the store makes itself. Every other text column is redacted, a new one included.
+# What the store makes itself. Every other text column is redacted, a new one included.
 OWN_DIGESTS = {
     "runs": {"key"},
     "cases": {"key", "input_key", "version"},
@@ -15,6 +15,7 @@ OWN_DIGESTS = {
     "attachments": {"key"},
     "_run_facts": {"command", "case_set", "digest", "origin"},
     "reviews": {"key", "run", "case_key", "answer_key"},
+    "_run_bins": {"bins"},
     "_run_keys": {"key"},
     "_files": {"origin", "stamp", "digest"},
     "_pruned": {"key"},

@@ -93,8 +93,8 @@ class RunFlattener:
             )
         self._store("results", [*columns, "attachments"], cleaned)
         stored_names = dict(zip(names_as_read, _names(columns | cleaned), strict=True))
-        metrics = self._metrics.rows(run_id, stored_names, lower_is_better)
-        self._writer.insert("run_metrics", as_columns(metrics))
+        for table, rows in self._metrics.rows(run_id, stored_names, lower_is_better).items():
+            self._writer.insert(table, as_columns(rows))
         metadata_keys: Counter[tuple[KeyPath, Kind]] = Counter()
         for shape, results_with_it in self._metadata_shapes.items():
             metadata_keys.update(dict.fromkeys(shape, results_with_it))

@@ -21,6 +21,7 @@ from ..model import JUDGED, STATUSES, Result, Run, in_parts
 from ..privacy import publishable_name
 from ..sqlfiles import file_uri, statements
 from . import format, keys, run_jobs
+from .bins import record_bins
 from .cells import json_text, valid_unicode
 from .columns import TableWriter
 from .json_keys import KeyPath, Kind, leaves
@@ -145,6 +146,7 @@ class Stage:
         files.clear()
         for summary in statements(__file__, "sql/summaries.sql").values():
             self._conn.execute(summary)
+        record_bins(self._conn, of_scores=False)
         record_failures(self._conn)
         self._conn.execute("create index _run_keys_run on _run_keys(run_id)")
         self._conn.execute("commit")

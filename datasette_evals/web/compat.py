@@ -118,11 +118,6 @@ def template_loader(datasette: Datasette, request: Any) -> Any:
     return (datasette.get_jinja_environment(request) if IS_1 else datasette.jinja_env).loader
 
 
-def counts_every_row(row_count: int | None) -> bool:
-    """Whether the count that a facet is given is the whole of it. 1.0 stops at 10,000."""
-    return row_count is not None and (not IS_1 or row_count <= 10_000)
-
-
 async def foreign_key_labels(
     datasette: Datasette, actor: Any, database: str, table: str, column: str, values: list[Any]
 ) -> dict[Any, Any]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
 import datasette_vega
@@ -91,6 +91,33 @@ def where_of_facet(sql: str, table: str, is_later_page: bool) -> str:
 def without_limit(sql: str) -> str:
     """The SQL of a table's first page, made to list every row."""
     return re.sub(r" limit \d+$", "", sql)
+
+
+def parts_of_page_query(sql: str, table: str) -> dict[str, str] | None:
+    """For the SQL that lists a page of this table: its columns, and what follows the table."""
+    found = re.fullmatch(
+        rf"select (?P<columns>.+?) from (?P<table>{table}) "
+        r"(?P<rest>.* limit \d+(?: offset \d+)?)",
+        sql,
+        re.DOTALL,
+    )
+    return found.groupdict() if found else None
+
+
+def rewrite_page_queries(
+    served: Database, rewrite: Callable[[str, Any], Awaitable[tuple[str, Any]]]
+) -> None:
+    """No hook sees the SQL of a table's page. It is the one query there that may be truncated."""
+    if "execute" in vars(served):
+        return
+    execute_as_it_is = served.execute
+
+    async def execute(sql: str, params: Any = None, *arguments: Any, **options: Any) -> Any:
+        if options.get("truncate"):
+            sql, params = await rewrite(sql, params)
+        return await execute_as_it_is(sql, params, *arguments, **options)
+
+    served.execute = execute
 
 
 def is_csv_error(part: str) -> bool:

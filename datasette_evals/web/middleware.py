@@ -14,11 +14,21 @@ from datasette.utils import tilde_decode
 from ..queries import canned_queries
 from ..queries.functions import keeps_its_answer
 from ..store import views
-from . import canned, compat, csv_responses, key_filters, metadata, slow_queries, stand_ins
+from . import (
+    canned,
+    compat,
+    csv_responses,
+    internals,
+    key_filters,
+    metadata,
+    slow_queries,
+    stand_ins,
+)
 from .asgi import App, Message, Send, refuse
 from .asked_query import asked_query, query_behind_view
 from .databases import contents, is_our_table
 from .parameters import Mistake
+from .picking_rows import with_rows_picked
 from .request_state import RequestState, current
 from .trend_suite import with_one_suite
 
@@ -130,6 +140,8 @@ def _wants_whole_csv(state: RequestState, format: str | None) -> bool:
 async def _introduce(datasette: Datasette, database: str) -> None:
     found = await contents(datasette, database)
     if found.is_ours:
+        served = datasette.get_database(database)
+        internals.rewrite_page_queries(served, partial(with_rows_picked, database))
         queries = await canned.offered(datasette, database)
         tables = partial(metadata.table_settings, datasette, database, found)
         await compat.install(datasette, database, queries, tables)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from asyncio import Future
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -32,6 +33,7 @@ class RequestState:
     verdicts: dict[tuple[str, str], bool] = field(default_factory=dict)
     request: Any = None  # Datasette adds the actor to it before any view runs.
     results: dict[int, Any] = field(default_factory=dict)
+    picked: dict[tuple[str, str], Future[str]] = field(default_factory=dict)  # Ids, by query.
     clip: int = 0  # Characters of a text that a list shows.
     database_url: str = ""
 

@@ -9,7 +9,6 @@ from datasette import Request, hookimpl
 
 from ..analysis.search_sql import Matching
 from ..analysis.search_terms import Query
-from ..sqlfiles import statements
 from ..store.format import SEARCHED
 from ..store.searched import SOURCES, SearchedColumns
 from .access import ensure_may_view
@@ -20,7 +19,6 @@ from .request_state import state_of
 if TYPE_CHECKING:
     from datasette.app import Datasette
 
-_SQL = statements(__file__, "sql/filters.sql")
 _INDEXED_TABLE = {
     **{source.table: source.table for source in SOURCES},
     "flat_results": "results",
@@ -58,16 +56,19 @@ def _search(table: str, typed: str) -> Any:
         return FilterArguments([], extra_context=context)
     query = Query.parse(typed)
     matching = Matching(query)
-    conditions = [f"id in ({_ids(table, matching.wanted)})"] if query.wanted else []
-    conditions += [f"id not in ({_ids(table, matching.excluded)})"] if query.excluded else []
+    conditions = [_is_found(table, matching.wanted)] if query.wanted else []
+    conditions += [f"not {_is_found(table, matching.excluded)}"] if query.excluded else []
     description = f'search matches "{typed}"'
     return FilterArguments(conditions or ["false"], matching.values, [description], context)
 
 
-def _ids(table: str, ids_in: Callable[[SearchedColumns], str]) -> str:
-    """SQL for the rows of the table that are found in any of its sources."""
-    found = [ids_in(source) for source in SOURCES if source.table == _INDEXED_TABLE[table]]
-    if table == "flat_results":
-        of_cases = (ids_in(source) for source in SOURCES if source.table == "cases")
-        found += [_SQL["of_found_cases"].format(ids=ids) for ids in of_cases]
-    return " union all ".join(found)
+def _is_found(table: str, ids_in: Callable[[SearchedColumns], str]) -> str:
+    """The condition that a row of the table is found in any of its sources."""
+    owners = {"id": _INDEXED_TABLE[table]} | (
+        {"case_id": "cases"} if table == "flat_results" else {}
+    )
+    tests = (
+        f"{column} in ({' union all '.join(ids_in(s) for s in SOURCES if s.table == owner)})"
+        for column, owner in owners.items()
+    )
+    return f"({' or '.join(tests)})"

@@ -28,7 +28,7 @@ Read = Callable[[sqlite3.Connection], Any]
 
 _NO_DOWNLOAD = (
     "This file is of an older format and may hold credentials, so it cannot be downloaded. "
-    "Import it into a new database, and serve that."
+    "Upgrade it with: evals-import DATABASE"
 )
 
 

@@ -15,6 +15,7 @@ from tests.support import (
     contents,
     imported,
     run_datasette,
+    run_import,
     value,
     write_deepeval_run,
 )
@@ -89,6 +90,14 @@ def test_merging_gives_the_same_rows(old_db, packed_db, upgraded, tmp_path, is_p
         count = f"select count(*) from {table}"
         assert value(merged, count) == value(upgraded, count), table
     assert_sound(merged)
+
+
+def test_naming_only_the_database_upgrades_it(old_db):
+    before, was = column(old_db, KEYS), value(old_db, "select count(*) from _sqlite_migrations")
+    assert run_import(old_db).exit_code == (0 if was < format.VERSION else 2)
+    assert value(old_db, "select count(*) from _sqlite_migrations") == format.VERSION
+    assert column(old_db, KEYS) == before
+    assert_sound(old_db)
 
 
 def test_extending_keeps_every_run(old_db, tmp_path):

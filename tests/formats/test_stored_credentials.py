@@ -86,7 +86,7 @@ def test_every_column_that_can_hold_text_is_redacted_or_holds_only_our_digests(c
         assert set(texts) == {*columns_of(table), *OWN_DIGESTS.get(table, ())}, table
         for name in OWN_DIGESTS.get(table, ()):
             for cell in column(core_db, f"select distinct {name} from {table}"):
-                assert re.fullmatch(r'[0-9a-f\[\]", :-]*', cell or ""), (table, name)
+                assert re.fullmatch(r'[0-9a-f\[\]{}", :.+-]*', cell or ""), (table, name)
 
 
 def test_an_import_stores_none_and_says_how_many_it_removed(db, runs):
@@ -100,7 +100,7 @@ def test_an_upgrade_leaves_what_a_new_import_would(leaky_db, runs, tmp_path):
     keys = "select key, input_key from cases union select key, null from runs"
     before = query(leaky_db, keys)
     result = run_import(runs, leaky_db)
-    assert "to format 2, and redacted 2 credentials" in result.stderr
+    assert f"to format {format.VERSION}, and redacted 2 credentials" in result.stderr
     assert "Added 0 runs" in result.stdout
     assert leaks(*tmp_path.glob("results.db*")) == []
     assert query(leaky_db, keys) == before

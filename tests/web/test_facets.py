@@ -1,5 +1,7 @@
 """Chart facets. The counts follow from the description of `shop_db`."""
 
+import json
+import random
 import sqlite3
 from contextlib import contextmanager
 from datetime import date, timedelta
@@ -9,9 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from datasette_evals.store.bins import binned
 from datasette_evals.web.facets import chart
 from datasette_evals.web.facets.ranges import bin_edges, period_edges
-from tests.support import deepeval_case, query
+from tests.support import deepeval_case, imported, query, write_deepeval_run
 from tests.web.site import Site, links
 
 
@@ -65,6 +68,7 @@ def test_facets_follow_filters_and_search(shop):
     [
         ("results", {"status": "failed", "_facet": "run_id"}),
         ("scores", {"_facet": "passed"}),
+        ("spans", {"type": "llm"}),
         ("scores", {"passed": "0", "metric__contains": "a"}),
         ("scores", {"passed__isnull": "1"}),
         ("flat_results", {"_facet": "directory"}),
@@ -109,30 +113,73 @@ def test_a_chosen_bar_is_marked_and_can_be_cleared(shop):
 
 def test_large_table_is_counted_in_part_until_all_is_asked_for(shop, monkeypatch):
     monkeypatch.setattr(chart, "MOST_ROWS", 10)
-    found = shop.facets("/results/scores")
+    found = shop.facets("/results/scores", value__gte="0")
     assert found["value"]["partial"] == {"end": "last", "rows": 10}
     assert sum(counts(found["value"]).values()) == 10
-    assert (counts(found["metric"]), found["metric"]["partial"]) == ({"Quality": 30}, None)
-    page = shop.page("/results/scores")
+    page = shop.page("/results/scores", value__gte="0")
     assert "Of the last 10 rows" in page
-    assert "Of the last" not in shop.page(links(page)["count all"])
-    whole = shop.facets("/results/scores", _facet_histogram="value")["value"]
-    assert sum(counts(whole).values()) == 30
+    whole = shop.facets("/results/scores", value__gte="0", _facet_histogram="value")["value"]
+    assert (sum(counts(whole).values()), whole["partial"]) == (30, None)
+    assert "_facet" in links(page)["count all"]
 
 
-def test_a_facet_that_is_asked_for_gets_more_time_than_one_that_the_table_opens_with(
-    shop, monkeypatch
-):
+@pytest.mark.parametrize(
+    "table, column", [("scores", "value"), ("flat_scores", "value"), ("results", "latency_s")]
+)
+def test_the_histograms_that_a_table_opens_with_count_every_row(shop, monkeypatch, table, column):
+    monkeypatch.setattr(chart, "MOST_ROWS", 10)
+    found = shop.facets(f"/results/{table}")
+    assert sum(counts(found[column]).values()) == 30
+    assert not any(facet["partial"] for facet in found.values())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_histogram_from_the_runs_bins_is_that_of_the_rows(tmp_path, db, seed):
+    """Each run has its own range, and many numbers lie on an edge."""
+    rng = random.Random(seed)
+    for hour in range(4):
+        low, spread = rng.choice([0, -3, 40]), rng.choice([0.03, 0.35, 0.9, 1.7, 8])
+        numbers = [low + round(rng.uniform(0, spread), rng.choice([1, 2, 9])) for _ in range(90)]
+        cases = [
+            deepeval_case(f"case-{n}", rng.random() < 0.6, score=x, completionTime=abs(x))
+            for n, x in enumerate(numbers)
+        ]
+        write_deepeval_run(tmp_path / "runs", hour, cases, suite="wxyz"[hour])
+    site = Site(imported(db, tmp_path / "runs"))
+    asked = [("scores", {}), ("scores", {"passed": "0"}), ("results", {"status": "passed"})]
+    asked += [("flat_scores", {"suite__in": pair}) for pair in ("w", "w,x", "x,y", "z")]
+    for table, filters in asked:
+        name = "latency_s" if table == "results" else "value"
+        summed = site.facets(f"/results/{table}", **filters)[name]
+        scanned = site.facets(f"/results/{table}", **filters, _where="1")[name]
+        assert bars(summed) == bars(scanned)
+
+
+@given(st.lists(st.lists(st.integers(-900, 900), min_size=1, max_size=60), min_size=1, max_size=3))
+def test_no_stored_range_lies_across_the_edge_of_a_bar(runs):
+    runs = [[n / 200 for n in run] for run in runs]
+    numbers = [n for run in runs for n in run]
+    ranges = [(float(start), n) for run in runs for start, n in json.loads(binned(run)).items()]
+    assert (min(ranges)[0], max(ranges)[0]) == (min(numbers), max(numbers))
+    for edge in map(float, bin_edges(min(numbers), max(numbers), whole=False)):
+        assert sum(n for start, n in ranges if start < edge) == sum(x < edge for x in numbers)
+
+
+def test_a_facet_that_runs_out_of_time_is_tried_on_fewer_rows(shop, monkeypatch):
+    limits = []
+
     @contextmanager
-    def too_short_below_a_second(conn, limit):
-        if limit < 1000:
+    def first_is_too_slow(conn, limit):
+        limits.append(limit)
+        if len(limits) == 1:
             raise sqlite3.OperationalError("interrupted")
         yield
 
-    monkeypatch.setattr(chart, "sqlite_timelimit", too_short_below_a_second)
-    found = shop.facets("/results/scores", _facet_histogram="value")
-    assert list(found) == ["value"]
-    assert sum(counts(found["value"]).values()) == 30
+    monkeypatch.setattr(chart, "sqlite_timelimit", first_is_too_slow)
+    monkeypatch.setattr(chart, "MOST_ROWS", 10)
+    found = shop.facets("/results/run_variants", _facet="model")  # It has no other facet.
+    assert sum(counts(found["model"]).values()) == 3
+    assert set(limits) == {30 * 200}
 
 
 @pytest.mark.parametrize("table", ["runs", "results", "scores", "flat_results", "flat_scores"])

@@ -12,7 +12,7 @@ from datasette.app import Datasette
 from datasette.facets import Facet
 from datasette.plugins import pm
 
-from datasette_evals.web import internals
+from datasette_evals.web import internals, picking_rows
 from datasette_evals.web.compat import IS_1
 from tests.support import query
 from tests.web.site import Site, links
@@ -113,6 +113,21 @@ def test_a_facets_sql_ends_with_the_filters_and_then_the_cursor(other_db):
 def test_the_sql_of_a_views_page_ends_with_its_limit(shop):
     sql = shop.get("/results/flat_runs.json", _size=0, _extra="query").json()["query"]["sql"]
     assert internals.without_limit(sql).endswith("from flat_runs order by started_at desc")
+
+
+@pytest.mark.parametrize("table", ["flat_scores", "scores"])
+def test_the_query_of_a_page_is_the_one_that_may_be_truncated(shop_db, monkeypatch, table):
+    picked = []
+
+    async def listening(state, sql, values):
+        picked.append(sql)
+        return await picked_ids(state, sql, values)
+
+    picked_ids = picking_rows.picked_ids
+    monkeypatch.setattr(picking_rows, "picked_ids", listening)
+    Site(shop_db).page(f"/results/{table}", _sort_desc="value", passed="1", _size="5")
+    (sql,) = picked
+    assert sql.startswith(f"select id from {table} where ") and sql.endswith(" limit 6")
 
 
 def test_a_csv_comes_a_row_a_part_and_its_error_as_a_part_with_no_end(other_db):

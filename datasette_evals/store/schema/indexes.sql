@@ -36,6 +36,7 @@ create unique index passages_id on passages(id);
 create index run_variants_run on run_variants(run_id);
 create index run_metrics_run on run_metrics(run_id);
 create index run_groups_run on run_groups(run_id);
+create index _run_bins_run on _run_bins(run_id);
 create index _run_keys_run on _run_keys(run_id);
 create index _run_json_keys_run on _run_json_keys(run_id);
 create index _files_origin on _files(origin);

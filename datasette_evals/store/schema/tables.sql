@@ -257,6 +257,20 @@ create table run_groups (
   errored integer not null
 );
 
+create table _run_bins (
+  -- How the numbers of one column are spread, among those of a run's rows that share these values.
+  run_id integer not null references runs(id),
+  measure text not null,          -- The table and the column, such as scores.value
+  variant text,
+  provider text,
+  model text,                     -- Of results
+  status text,                    -- Of results
+  metric text,                    -- Of scores
+  passed integer,                 -- Of scores
+  type text,                      -- Of spans
+  bins text not null              -- JSON: the start of each range, and how many numbers lie in it
+);
+
 create table _run_facts (
   -- What import and baseline choice need to know about a run.
   run_id integer primary key references runs(id),

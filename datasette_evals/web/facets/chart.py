@@ -15,10 +15,13 @@ from datasette.filters import Filters
 from datasette.utils import sqlite_timelimit
 from datasette.utils.asgi import BadRequest
 
+from ...errors import WrongUsage
 from ...store import format
-from .. import compat, internals
+from .. import internals
 from ..asked_query import DOWNLOAD_TIME
 from ..databases import is_our_table
+from ..picking_rows import picked_ids
+from ..request_state import state_of
 from . import choices
 from .rows import SQL, SelectedRows
 
@@ -32,7 +35,6 @@ class ChartFacet(Facet):
     """On a table that is not ours, it behaves as the Datasette class that it stands in for."""
 
     type: str
-    _patience = 1  # How many times facet_time_limit_ms the present chart may take.
 
     async def chart(self, column: str, source: str) -> dict[str, Any]:
         """The facet's `results`, and whatever else describes them."""
@@ -72,12 +74,12 @@ class ChartFacet(Facet):
 
     async def ask(self, statement: str, source: str, **parts: Any) -> list[Any]:
         sql = SQL[statement].format(source=source, is_number=SQL["is_number"], **parts)
-        limit = self.ds.setting("facet_time_limit_ms") * self._patience
+        limit = min(map(self.ds.setting, ("facet_time_limit_ms", "sql_time_limit_ms")))
 
         # Datasette's own `execute` would cut the limit down to `sql_time_limit_ms`.
         def in_thread(conn: sqlite3.Connection) -> list[Any]:
             try:
-                with sqlite_timelimit(conn, limit):
+                with sqlite_timelimit(conn, limit * DOWNLOAD_TIME):
                     return conn.execute(sql, self.params).fetchall()
             except sqlite3.OperationalError as error:
                 if str(error) != "interrupted":
@@ -108,23 +110,20 @@ class ChartFacet(Facet):
         return f"{self._address}?{query}" if query else self._address
 
     async def _first_in_time(self, column: str, asked: bool) -> dict[str, Any] | None:
-        self._patience = DOWNLOAD_TIME if asked else 1
+        rows = self._rows
         with suppress(QueryInterrupted):
-            if summary := self._rows.summary(column, self.type):
+            if summary := rows.summary(column, self.type):
                 return await self.chart(column, summary)
-            if asked or not await self._is_large():
-                return await self.chart(column, self._rows.scan(column))
-        with suppress(QueryInterrupted):
-            if await self._is_large():
-                chart = await self.chart(column, self._rows.scan(column, MOST_ROWS))
-                return chart | {"partial": {"end": self._rows.cheap_end, "rows": MOST_ROWS}}
+            if asked:
+                return await self.chart(column, rows.scan(column))
+        with suppress(QueryInterrupted, WrongUsage):
+            # The filters may be slow, so all the page's facets share one list of the rows.
+            ids = await picked_ids(state_of(self.ds), rows.ids(MOST_ROWS + 1), self.params)
+            source = rows.scan_of(column, ids, MOST_ROWS)
+            partial = {"end": rows.cheap_end, "rows": MOST_ROWS}
+            is_whole = ids.count(",") < MOST_ROWS
+            return await self.chart(column, source) | {"partial": None if is_whole else partial}
         return None
-
-    async def _is_large(self) -> bool:
-        if compat.counts_every_row(self.row_count):
-            return bool(self.row_count > MOST_ROWS)
-        source = self._rows.scan(self._rows.key, MOST_ROWS + 1)
-        return bool((await self.ask("count", source))[0][0] > MOST_ROWS)
 
     def _facet(self, column: str, asked: bool) -> dict[str, Any]:
         switch = [self._asking_for(column)]

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from decimal import Decimal
 
-MOST_BINS = 20
+from ...store.bins import bar_width
+
 MOST_PERIODS = 45
 
 # For each unit: the start of the period that holds a day, and a jump into the next period.
@@ -22,9 +23,7 @@ def bin_edges(low: float, high: float, whole: bool) -> list[Decimal]:
     first, last = Decimal(repr(low)), Decimal(repr(high))
     if first == last:
         return [first, last]
-    least = max((last - first) / MOST_BINS, Decimal(whole))
-    widths = (Decimal(step).scaleb(least.adjusted()) for step in (1, 2, 5, 10))
-    width = next(width for width in widths if width >= least)
+    width = bar_width(low, high, least=whole)
     # Whole numbers get an edge past the highest, or the last bar would stand for two of them.
     end = math.floor(last / width) + 1 if whole else math.ceil(last / width)
     return [(width * place).normalize() for place in range(math.floor(first / width), end + 1)]

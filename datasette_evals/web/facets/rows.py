@@ -1,7 +1,7 @@
 """Where a facet counts: in the summaries written at import if they can answer, else in the rows."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from ...sqlfiles import identifier, statements, with_shared_rules
 from ...store import format
@@ -29,6 +29,13 @@ _SUMMARIES = {
     },
     "flat_scores": {"by_metric": {"run_id", "variant", "provider", "metric", "passed"}},
 }
+# The columns whose numbers are binned, with the others by which a run's bins are kept apart.
+_BINNED = {
+    "results.latency_s": _STATUS_COLUMNS,
+    "results.cost_usd": _STATUS_COLUMNS,
+    "scores.value": {"run_id", "variant", "provider", "metric", "passed"},
+    "spans.duration_s": {"type"},
+}
 _RUN_COLUMNS = {"run", "suite", "label", "started_at", "tool", "git_commit", "git_branch"}
 
 
@@ -49,33 +56,50 @@ class SelectedRows:
         """The last rows are the newest, but a filtered view may have to sort to find them."""
         return "first" if self.where and self.table not in format.tables() else "last"
 
-    def scan(self, column: str, most: int | None = None) -> str:
-        """All of them, or so many from the cheap end."""
-        passed, judged = _OUTCOMES.get(self.table, ("0", "0"))
+    def scan(self, column: str) -> str:
         return SQL["scan"].format(
-            column=identifier(column),
-            n_passed=passed,
-            n_judged=judged,
-            table=self.table,
-            where=self.where,
-            order=f"order by {self.key} desc" if most and self.cheap_end == "last" else "",
-            limit=most or -1,  # A limit also has SQLite work out `value` once a row.
+            column=identifier(column), **self._outcomes, table=self.table, where=self.where
         )
+
+    def ids(self, most: int) -> str:
+        """The query for so many of them, from the cheap end."""
+        order = f"order by {self.key} desc" if self.cheap_end == "last" else ""
+        return SQL["ids"].format(rows=self, order=order, limit=most)
+
+    def scan_of(self, column: str, ids: str, most: int) -> str:
+        """As `scan`, for the first so many of these ids."""
+        where = SQL["among"].format(key=self.key, ids=ids, limit=most)
+        return replace(self, where=where).scan(column)
 
     def summary(self, column: str, kind: str) -> str | None:
         if self.filtered_on is None:
             return None
         needed = {column, *self.filtered_on}
-        for name, columns in _SUMMARIES.get(self.table, {}).items():
-            of_runs = needed - columns
-            if self._fits(name, column, kind) and self._runs_have(of_runs):
+        for summary, columns in self._summaries(column, kind):
+            if self._runs_have(of_runs := needed - columns):
                 return SQL["summary"].format(
                     column=identifier(column),
-                    summary=_with_runs(SQL[name], of_runs),
+                    summary=_with_runs(summary, of_runs),
                     table=self.table,
                     where=self.where,
                 )
         return None
+
+    @property
+    def _outcomes(self) -> dict[str, str]:
+        passed, judged = _OUTCOMES.get(self.table, ("0", "0"))
+        return {"n_passed": passed, "n_judged": judged}
+
+    def _summaries(self, column: str, kind: str) -> Iterator[tuple[str, set[str]]]:
+        """The SQL of each summary that can give such a facet, and the columns that it has."""
+        for name, columns in _SUMMARIES.get(self.table, {}).items():
+            if self._fits(name, column, kind):
+                yield SQL[name], columns
+        measure = f"{self.table.removeprefix('flat_')}.{column}"
+        # A filter on the number itself could cut through a stored range.
+        if kind == "histogram" and measure in _BINNED and column not in (self.filtered_on or ()):
+            ranges = SQL["by_range"].format(column=column, measure=measure, **self._outcomes)
+            yield ranges, {column, *_BINNED[measure]}
 
     def _fits(self, summary: str, column: str, kind: str) -> bool:
         """A result is in no group or in several, so those summaries can only count groups."""

@@ -3,8 +3,15 @@
 -- large table's columns, with the same names and affinities.
 
 -- name: scan
+-- The limit has SQLite work out `value` only once a row.
 select {column} as value, 1 as n, {n_passed} as n_passed, {n_judged} as n_judged
-from {table} {where} {order} limit {limit};
+from {table} {where} limit -1;
+
+-- name: ids
+select {rows.key} from {rows.table} {rows.where} {order} limit {limit};
+
+-- name: among
+where {key} in (select listed.value from json_each('[{ids}]') as listed limit {limit});
 
 -- name: summary
 select {column} as value, n, n_passed, n_judged from ({summary}) as {table} {where};
@@ -38,6 +45,14 @@ select * from (
 )
 where n;
 
+-- name: by_range
+select run_id, variant, provider, model, status, metric, passed, _run_bins.type,
+  cast(bin.key as real) as {column}, bin.value as n,
+  bin.value * ({n_passed}) as n_passed, bin.value * ({n_judged}) as n_judged
+from _run_bins
+cross join json_each(bins) as bin
+where measure = '{measure}';
+
 -- name: by_directory
 select run_id, name as directory, total as n, passed as n_passed,
   {judged} as n_judged
@@ -49,9 +64,6 @@ select run_id, json_array(name) as tags, total as n, passed as n_passed,
   {judged} as n_judged
 from run_groups
 where kind = 'tag';
-
--- name: count
-select count(*) from ({source});
 
 -- name: values
 select value, sum(n), sum(n_passed), sum(n_judged)
