@@ -165,19 +165,26 @@ def usage_changes(
     conn: sqlite3.Connection, pairs: Sequence[Pair], head_runs: Sequence[StoredRun]
 ) -> list[UsageChange]:
     """Totals of cost and tokens, and mean latency. Repeats are averaged first."""
-    sides = (side for pair in pairs if pair.base and pair.head for side in (pair.base, pair.head))
-    result_ids = json.dumps(sorted(n for side in sides for n in side.result_ids))
     run_ids = json.dumps([run.id for run in head_runs])
+    names = [
+        name
+        for name in ("cost_usd", "judge_cost_usd", "total_tokens", "latency_s")
+        if conn.execute(_SQL["has_usage"].format(amount=name), [run_ids]).fetchall()
+    ]
+    shared = [(pair.base, pair.head) for pair in pairs if pair.base and pair.head]
+    if not names or not shared:
+        return []
+    result_ids = json.dumps(sorted(n for sides in shared for s in sides for n in s.result_ids))
+    rows = plain_rows(conn, _SQL["usage"].format(amounts=", ".join(names)), [result_ids])
+    ids, *columns = zip(*rows, strict=True)
     changes = []
-    for name in ("cost_usd", "judge_cost_usd", "total_tokens", "latency_s"):
-        if not conn.execute(_SQL["has_usage"].format(amount=name), [run_ids]).fetchall():
-            continue
-        amounts = dict(plain_rows(conn, _SQL["usage"].format(amount=name), [result_ids]))
+    for name, column in zip(names, columns, strict=True):
+        amounts = dict(zip(ids, column, strict=True))
         both = [
             (before, after)
-            for pair in pairs
-            if (before := _mean_over(pair.base, amounts)) is not None
-            and (after := _mean_over(pair.head, amounts)) is not None
+            for base, head in shared
+            if (before := _mean_over(base, amounts)) is not None
+            and (after := _mean_over(head, amounts)) is not None
         ]
         if both:
             divisor = len(both) if name == "latency_s" else 1
@@ -186,12 +193,10 @@ def usage_changes(
     return changes
 
 
-def _mean_over(case: Folded | None, amounts: Mapping[int, float]) -> float | None:
-    if not case:
-        return None
+def _mean_over(case: Folded, amounts: Mapping[int, float | None]) -> float | None:
     if len(case.result_ids) == 1:
-        return amounts.get(case.result_ids[0])
-    known = [amounts[result_id] for result_id in case.result_ids if result_id in amounts]
+        return amounts[case.result_ids[0]]
+    known = [amount for amount in map(amounts.get, case.result_ids) if amount is not None]
     return fmean(known) if known else None
 
 

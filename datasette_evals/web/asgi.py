@@ -1,4 +1,4 @@
-"""The shapes of ASGI, and the one response that the middleware makes itself."""
+"""The shapes of ASGI, and the ways in which the middleware steps into a response."""
 
 import json
 from collections.abc import Awaitable, Callable
@@ -7,6 +7,25 @@ from typing import Any
 Message = dict[str, Any]
 Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Message, Any, Send], Awaitable[None]]
+
+
+def holding(
+    send: Send,
+    is_wanted: Callable[[Message], bool],
+    finish: Callable[[list[Message]], Awaitable[None]],
+) -> Send:
+    """Holds back a response whose start is wanted, and hands the whole of it to `finish`."""
+    held: list[Message] = []
+
+    async def hold(message: Message) -> None:
+        if not held and not ("headers" in message and is_wanted(message)):
+            await send(message)
+            return
+        held.append(message)
+        if "headers" not in message and not message.get("more_body"):
+            await finish(held)
+
+    return hold
 
 
 async def refuse(send: Send, start: Message, problem: str, format: str | None) -> None:

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from ..errors import WrongUsage
 from ..text import spreadsheet_safe
-from .asgi import Message, Send, refuse
+from .asgi import Message, Send, holding, refuse
 from .asked_query import AskedQuery
 from .internals import is_csv_error
 from .request_state import RequestState
@@ -56,17 +56,13 @@ def completing(
 
     It also answers a query that fails with an empty file.
     """
-    held: list[Message] = []
 
-    async def complete(message: Message) -> None:
-        held.append(message)
-        if "headers" in message or message.get("more_body"):
-            return
-        start, *parts, end = held
+    async def complete(response: list[Message]) -> None:
+        start, *parts, end = response
         rows = [part["body"] for part in parts if part["body"].strip()]
         is_short = 0 < len(rows) < min(state.datasette.max_returned_rows, _SURELY_WHOLE)
         is_whole = is_short and not is_csv_error(rows[-1].decode())
-        is_csv = start["status"] == 200 and not state.request.args.get("_trace")
+        is_csv = not state.request.args.get("_trace")
         has_header = state.request.args.get("_header") != "off"
         try:
             if is_csv and not is_whole and (query := await asked()):
@@ -78,7 +74,7 @@ def completing(
         for part in (start, *parts, end):
             await send(part)
 
-    return complete
+    return holding(send, lambda start: start["status"] == 200, complete)
 
 
 def _every_row(state: RequestState, has_header: bool, rows: Cursor) -> bytes:

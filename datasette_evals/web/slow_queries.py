@@ -9,29 +9,22 @@ from collections.abc import Awaitable, Callable
 from sqlite3 import Cursor
 
 from ..errors import WrongUsage
-from .asgi import Message, Send
+from .asgi import Message, Send, holding
 from .asked_query import asked_query
 from .request_state import RequestState
 
 
 def trying_again(send: Send, state: RequestState, ask_again: Callable[[], Awaitable[None]]) -> Send:
     """A 400, unlike a 403, shows that Datasette lets the visitor run the query."""
-    held: list[Message] = []
 
-    async def hold_refusal(message: Message) -> None:
-        if not held and message.get("status") != 400:
-            await send(message)
-            return
-        held.append(message)
-        if "headers" in message or message.get("more_body"):
-            return
+    async def finish(refusal: list[Message]) -> None:
         if await _runs_given_time(state):
             await ask_again()
         else:
-            for part in held:
+            for part in refusal:
                 await send(part)
 
-    return hold_refusal
+    return holding(send, lambda start: start["status"] == 400, finish)
 
 
 async def _runs_given_time(state: RequestState) -> bool:

@@ -10,10 +10,9 @@ from json_each(?) as wanted
 cross join scores on scores.result_id = wanted.value;
 
 -- name: usage
-select results.id, {amount}
+select results.id, {amounts}
 from json_each(?) as wanted
-cross join results on results.id = wanted.value
-where {amount} is not null;
+cross join results on results.id = wanted.value;
 
 -- name: has_usage
 select 1 from run_variants
