@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from . import runtime
+from . import packages, runtime, translated
 from .files import SiteFiles
 
 _BROWSER = Path(__file__).with_name("browser")
@@ -14,19 +14,20 @@ _LONGEST_SNAPSHOT_S = 600
 
 def write(
     files: SiteFiles,
-    packages: bytes,
+    zipped: bytes,
     runtime_files: dict[str, bytes] | None,
     earlier: dict[str, Any],
     scratch: Path,
 ) -> dict[str, Any]:
     """Says where it all is. `earlier` is what this gave for the same packages the last time."""
-    where: dict[str, Any] = {"packages": files.pack(packages), "snapshot": None}
+    archive = packages.with_files(zipped, translated.IN_BROWSER, translated.translations())
+    where: dict[str, Any] = {"packages": files.pack(archive), "snapshot": None}
     if not runtime_files:
         return where | {"runtime": {"url": runtime.CDN_URL, "integrity": runtime.INTEGRITY}}
     packed = {name: files.pack(content) for name, content in runtime_files.items()}
     if earlier.get("snapshot") and files.keep(earlier["snapshot"]):
         where["snapshot"] = earlier["snapshot"]
-    elif snapshot := _snapshot({**runtime_files, "packages.zip": packages}, scratch / "snapshot"):
+    elif snapshot := _snapshot({**runtime_files, "packages.zip": archive}, scratch / "snapshot"):
         where["snapshot"] = files.pack(snapshot)
     return where | {"runtime": {"files": packed, "integrity": runtime.INTEGRITY}}
 

@@ -16,7 +16,7 @@ from . import markup
 
 _BROWSER = Path(__file__).with_name("browser")
 _PAGE_SCRIPTS = ("site", "notice", "engine")  # index.js is part of every page instead.
-_WORKER_SCRIPTS = ("worker", "python", "start_pyodide", "snapshots", "database", "downloads")
+_WORKER_SCRIPTS = ("worker", "python", "start_pyodide", "storage", "database", "downloads")
 _RECORD = "-/site/reusable.bin"
 
 

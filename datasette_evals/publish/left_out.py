@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
 from .. import links
-from ..analysis.gate import Check
 from ..analysis.naming import run_by_key
 from ..analysis.runs import suites
 from ..analysis.selection import select
@@ -59,6 +58,8 @@ class LeftOut:
         return self.older_runs and bool(_OF_THE_PAST.search(urlsplit(url).path))
 
     def _is_unjudged(self, conn: sqlite3.Connection, parameters: dict[str, str]) -> bool:
+        from ..analysis.gate import Check  # Here, so that a browser's first search does without.
+
         with suppress(WrongUsage):  # The page itself explains a name that fits no run.
             names = {name: parameters.get(name) for name in ("head", "commit", "branch", "suite")}
             if self.unjudged and (selection := select(current_history(conn), **names)):

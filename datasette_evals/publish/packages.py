@@ -15,18 +15,21 @@ from . import runtime
 
 _OUR_FOLDER = Path(__file__).parent.parent
 _STARTUP = Path(__file__).parent / "browser" / "sitecustomize.py"
-# Serving on a port, installing plugins, importing and publishing do not happen in the browser.
+# The browser does not serve on a port, make requests, install plugins, import or publish.
 _NOT_NEEDED = {
     "defusedxml",
     "filelock",
+    "httpx",
     "hupper",
     "msgspec",
     "openpyxl",
     "packaging",
     "pip",
+    "python-dateutil",
     "ruamel-yaml",
     "setuptools",
     "sqlite-utils",
+    "tabulate",
     "uvicorn",
 }
 _BROWSER = {
@@ -62,6 +65,15 @@ def zipped() -> bytes:
         for name, distribution in sorted(distributions().items()):
             for path, content in sorted(_files(name, distribution)):
                 archive.writestr(zipfile.ZipInfo(path), content)
+    return buffer.getvalue()
+
+
+def with_files(zipped: bytes, folder: Path, files: dict[str, bytes]) -> bytes:
+    """Adds files to the zip, as if they were in this folder of our package."""
+    buffer, place = io.BytesIO(zipped), folder.relative_to(_OUR_FOLDER.parent).as_posix()
+    with zipfile.ZipFile(buffer, "a") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(f"{place}/{name}"), content)
     return buffer.getvalue()
 
 

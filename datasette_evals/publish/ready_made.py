@@ -13,13 +13,14 @@ from packaging.utils import canonicalize_name
 
 from .. import processes
 from ..errors import EvalsError
-from . import addresses, packages
+from . import addresses, packages, translated
 from .files import SiteFiles
 from .viewer import Viewer
 
 PAGES_A_PROCESS = 60  # Fewer are drawn in the time that it takes to start one.
 _MOST_PROCESSES = 8
 _PAGES_A_TASK = 6
+_TRANSLATIONS = "translations"
 
 _Task = Sequence[tuple[str, str | None]]  # URLs, each with its earlier file if that is still right.
 
@@ -40,6 +41,9 @@ def draw(
 
     Call it inside `only_shipped_plugins`.
     """
+    (folder / _TRANSLATIONS).mkdir()
+    for name, content in translated.translations().items():
+        (folder / _TRANSLATIONS / name).write_bytes(content)
     pages = list(urls.items())
     tasks = [pages[at : at + _PAGES_A_TASK] for at in range(0, len(pages), _PAGES_A_TASK)]
     to_draw = list(urls.values()).count(None)
@@ -61,7 +65,7 @@ def draw(
 
 class _Drawer:
     def __init__(self, description: dict[str, Any], folder: Path, files: SiteFiles) -> None:
-        self._viewer, self._files = Viewer(description, folder), files
+        self._viewer, self._files = Viewer(description, folder, folder / _TRANSLATIONS), files
         self._known_paths = frozenset(description["known_paths"])
 
     def close(self) -> None:

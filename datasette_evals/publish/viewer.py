@@ -15,7 +15,7 @@ from urllib.parse import quote, urlsplit
 from datasette.app import Datasette
 
 from .. import links
-from . import addresses, asgi_client, markup
+from . import addresses, asgi_client, markup, translated
 from .left_out import LeftOut, missing_thing
 
 _SETTINGS = {
@@ -43,7 +43,9 @@ class Reply:
 class Viewer:
     """`description` is JSON, and `folder` holds the database under the name that it gives."""
 
-    def __init__(self, description: dict[str, Any], folder: Path) -> None:
+    def __init__(
+        self, description: dict[str, Any], folder: Path, translations: Path = translated.IN_BROWSER
+    ) -> None:
         self._templates = tempfile.TemporaryDirectory(dir=folder)
         for name, text in description["templates"].items():
             path = Path(self._templates.name, name)
@@ -59,6 +61,7 @@ class Viewer:
             template_dir=self._templates.name,
             settings=_SETTINGS,
         )
+        translated.use(translations, datasette)
         self._database = datasette.get_database(name)
         # Datasette puts the path in a URI as it is, where # ? and % would mean something else.
         self._database.path = quote(Path(self._database.path).as_posix())

@@ -15,7 +15,7 @@ import pytest
 from datasette_evals.publish import runtime
 from tests.publish import support
 from tests.publish.support import comment_links, pyodide_folder, run_keys
-from tests.support import ROOT, deepeval_case, imported, write_deepeval_run
+from tests.support import ROOT, column, deepeval_case, imported, write_deepeval_run
 
 START_MS = 180_000  # Python starts slowly on a busy machine.
 CASES = "td.col-case"
@@ -214,6 +214,26 @@ def test_all_of_datasette_works_and_stays_warm(host, page, source):
     assert set(outside) == expected
 
 
+def test_pages_whose_modules_load_late_show_what_the_live_server_shows(host, serve, page, new_page):
+    pyodide, live_url, live = pyodide_folder(), serve(host.database), new_page()
+    keep_to(page, host.url, cdn=lambda name: (pyodide / name).read_bytes())
+    run, case = host.keys[2], column(host.database, "select key from cases")[1]
+    pages = ["?", "/compare?", "/judges?", "/leaderboard?", f"/review?run={run}", f"/run/{run}?"]
+    pages += [f"/case?key={case}", f"/result?run={run}&case={case}&diff=1"]
+    queries = ["regressions", "pass_rate_trend", "leaderboard", "judge_agreement", "flaky_cases"]
+    shown = "document.querySelector('main, .rows-and-columns, .zero-results')?.textContent"
+    page.goto(f"{host.url}/results/-/evals/search/?q=pelican")
+    page.wait_for_selector("mark", timeout=START_MS)
+
+    for path in [*(f"-/evals{one}" for one in pages), *(f"{name}?" for name in queries)]:
+        # No ready-made page has the last parameter.
+        assert live.goto(f"{live_url}/results/{path}&fresh=1").ok
+        page.evaluate("document.body.remove()")
+        page.evaluate("url => { location = url }", f"{host.url}/results/{path}&fresh=1")
+        page.wait_for_function(f"text => {shown} === text", arg=live.evaluate(shown) or "")
+    assert len(page.workers) == 1
+
+
 @pytest.mark.parametrize("fault", ["blocked", "altered"])
 def test_without_its_runtime_the_site_says_so_and_ready_made_pages_work(
     host, page, console_errors, fault
@@ -270,6 +290,8 @@ def test_a_table_behind_the_shared_folder_is_filtered_and_a_slow_query_is_cancel
 
     page.evaluate(go, f"{host.url}/results/?sql=select 6 * 7 as answer")
     assert page.locator("td.col-answer").inner_text(timeout=START_MS) == "42"
+    for _ in range(100):  # Chromium gives a busy worker two seconds to end by itself.
+        page.wait_for_timeout(100 * (busy in page.workers))
     assert busy not in page.workers
 
 

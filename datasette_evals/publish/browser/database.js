@@ -17,8 +17,10 @@ export class Database {
   #announced = new Set();
   #downloadedBytes = 0;
 
+  // `firstParts` are unpacked already. Any of them may be missing.
   // The listener's `onAhead` gets the parts that will be read soon, and `onBytes` the total so far.
-  constructor(pyodide, path, layout, listener) {
+  constructor(pyodide, path, layout, firstParts, listener) {
+    firstParts.forEach((part, index) => part && this.#loaded.set(index, new Uint8Array(part)));
     [this.#module, this.#layout, this.#listener] = [pyodide._module, layout, listener];
     layout.pages.forEach((numbers, index) => numbers.forEach((n) => this.#partOfPage.set(n, index)));
     const { FS } = pyodide;

@@ -12,3 +12,7 @@ export async function unpack(url) {
   const { body } = await download(url);
   return new Response(body.pipeThrough(new DecompressionStream("gzip")));
 }
+
+export async function unpackBytes(url) {
+  return (await unpack(url)).arrayBuffer();
+}

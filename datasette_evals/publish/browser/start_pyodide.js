@@ -45,7 +45,9 @@ export async function startFromSource(runtime, archive, isVisitorWaiting) {
     from datasette_evals.publish.browser.warm_up import warm_up
     warm_up(is_visitor_waiting=bool(${Number(isVisitorWaiting)}))
   `);
-  return { pyodide, snapshot: pyodide.makeMemorySnapshot() };
+  const whole = pyodide.makeMemorySnapshot();
+  const neverUsed = pyodide._module.HEAP8.length - pyodide._module._sbrk(0);
+  return { pyodide, snapshot: whole.subarray(0, whole.length - neverUsed) };
 }
 
 export function startFromSnapshot(runtime, archive, snapshot) {

@@ -3,24 +3,8 @@
 import gc
 import sys
 from importlib import metadata
-from typing import Any
 
-from datasette.app import Datasette
-from jinja2 import Environment
-
-import datasette_evals.publish.viewer  # noqa: F401
-
-_SEARCH_PAGE = ("search", "base", "_header", "_parts", "_forms")
-_compile = Environment.compile
-_compiled: dict[tuple[object, ...], Any] = {}
-
-
-def _compile_once(self: Environment, source: Any, *names: Any, **options: Any) -> Any:
-    """Each `Datasette` has environments of its own, which would compile every template again."""
-    key = (self.is_async, self.trim_blocks, source, *names, *options.items())
-    if key not in _compiled:
-        _compiled[key] = _compile(self, source, *names, **options)
-    return _compiled[key]
+_SEARCH_PAGE = ("search", "base", "_header", "_parts", "_reviews", "_forms")
 
 
 def _name_and_version(self: metadata.Distribution) -> dict[str, str]:
@@ -31,11 +15,19 @@ def _name_and_version(self: metadata.Distribution) -> dict[str, str]:
 
 def warm_up(*, is_visitor_waiting: bool) -> None:
     """For a visitor who is waiting, it prepares only what the search page needs."""
-    Environment.compile = _compile_once  # type: ignore[method-assign]
     metadata.Distribution.metadata = property(_name_and_version)  # type: ignore[method-assign, assignment]
-    of_datasette = Datasette().jinja_env
-    drawing = sys.modules["datasette_evals.web.pages.drawing"]  # Datasette has loaded the plugin.
-    of_plugin = drawing.environment(of_datasette.loader)
+    # No package lies in a zip, and searching the standard library's would load zipfile.
+    vars(metadata)["FastPath"].zip_children = lambda _: []
+    from datasette.app import Datasette
+
+    from datasette_evals.publish import translated, viewer  # noqa: F401
+
+    datasette = Datasette()
+    datasette.app()  # Compiles the routes' patterns.
+    of_datasette, of_plugin = translated.use(translated.IN_BROWSER, datasette)
+    startup = sys.modules["sitecustomize"]
+    for module in () if is_visitor_waiting else startup.NOT_FOR_SEARCH:
+        startup.load(module)
     names = [f"evals/{name}.html" for name in _SEARCH_PAGE]
     for name in names if is_visitor_waiting else of_datasette.list_templates(extensions=["html"]):
         (of_plugin if name.startswith("evals/") else of_datasette).get_template(name)

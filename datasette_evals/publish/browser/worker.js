@@ -1,23 +1,27 @@
 // Runs Datasette on Pyodide, and answers engine.js through viewer.py.
 
 import { Database } from "./database.js";
-import { unpack } from "./downloads.js";
+import { unpack, unpackBytes } from "./downloads.js";
 import { startPython } from "./python.js";
 
 const { root, build } = Object.fromEntries(new URLSearchParams(location.search));
 const VIEWER = "datasette_evals.publish.viewer";
 const FOLDER = "/site";
+const REPORT_EVERY_MS = 250; // Drawing the notice takes time from the query.
 let database;
+let reportedAt = 0;
 
 function report(title, text) {
+  if (Date.now() - reportedAt < REPORT_EVERY_MS) return;
+  reportedAt = Date.now();
   postMessage({ progress: [title, text] });
 }
 
-function openDatabase(pyodide, { name, size, pageSize, parts }) {
+function openDatabase(pyodide, { name, size, pageSize, parts }, firstParts) {
   pyodide.FS.mkdir(FOLDER);
   const urls = parts.map(([address]) => root + address);
   const layout = { size, pageSize, urls, pages: parts.map(([, numbers]) => numbers) };
-  database = new Database(pyodide, `${FOLDER}/${name}`, layout, {
+  database = new Database(pyodide, `${FOLDER}/${name}`, layout, firstParts, {
     onAhead: (ahead) => postMessage({ ahead }),
     onBytes: (bytes) => report("Reading the results", `${(bytes / 1e6).toFixed(1)} MB so far`),
   });
@@ -30,9 +34,12 @@ async function start() {
   report("Starting Datasette in your browser", "Once it runs, the next pages come quickly.");
   const site = await (await unpack(root + build)).json();
   const { parts, commonParts } = site.database;
-  postMessage({ ahead: parts.slice(0, commonParts).map(([address]) => root + address) });
-  const { pyodide, keep } = await startPython(root, site);
-  openDatabase(pyodide, site.database);
+  const python = startPython(root, site);
+  // A part that fails here is fetched again when it is read, which reports the cause.
+  const early = ([address]) => unpackBytes(root + address).catch(() => undefined);
+  const firstParts = Promise.all(parts.slice(0, commonParts).map(early));
+  const { pyodide, keep } = await python;
+  openDatabase(pyodide, site.database, await firstParts);
   const viewer = pyodide
     .pyimport(VIEWER)
     .Viewer(

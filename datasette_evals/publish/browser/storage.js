@@ -1,4 +1,4 @@
-// Keeps one copy of Python's memory in the browser's storage, so that a later visit skips the start.
+// Keeps one started Python in the browser's storage, so that a later visit skips the start.
 // A browser may refuse or drop it at any time, which costs nothing but that start.
 
 const STORE = "snapshots";
@@ -24,13 +24,22 @@ async function inStore(mode, use) {
   }
 }
 
-export function keptSnapshot(key) {
-  return inStore("readonly", (store) => store.get(key)).catch(console.warn);
+async function eachConverted(files, convert) {
+  const converted = Object.entries(files).map(async ([name, file]) => [name, await convert(file)]);
+  return Object.fromEntries(await Promise.all(converted));
 }
 
-export function keepSnapshot(key, snapshot) {
-  return inStore("readwrite", (store) => {
+export function keptFiles(key) {
+  return inStore("readonly", (store) => store.get(key))
+    .then((blobs) => blobs && eachConverted(blobs, (blob) => blob.arrayBuffer()))
+    .catch(console.warn);
+}
+
+// A browser reads a blob with fewer copies than other values.
+export async function keepFiles(key, files) {
+  const blobs = await eachConverted(files, (bytes) => new Blob([bytes]));
+  await inStore("readwrite", (store) => {
     store.clear();
-    return store.put(snapshot, key);
+    return store.put(blobs, key);
   }).catch(console.warn);
 }
