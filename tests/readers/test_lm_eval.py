@@ -35,6 +35,11 @@ def test_the_means_are_the_tools_own(version, db):
     assert column(db, "select tool || total || model from runs") == ["lm-eval8dummy"] * 2
 
 
+def test_an_extension_in_capitals_keeps_the_task(tmp_path):
+    (run,) = read_runs(shutil.copy(GENERATED, tmp_path / f"{GENERATED.stem}.JSONL"))
+    assert run.suite == "support_gen"
+
+
 def test_a_public_file(db):
     assert totals(imported(db, public("lm-eval-math.jsonl"))) == ("lm-eval", 10, 0, 0, 0)
     assert means(db) == {"exact_match": 0}

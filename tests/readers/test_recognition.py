@@ -41,6 +41,15 @@ BARE_SCORES = {
     "j.json": b'{"q1": 0.5, "q2": 1, "q3": 0.25}',
     "k.json": b'{"q1": {"depth": 4}, "q2": {"depth": 1}, "q3": {"depth": 2}}',
     "l.json": json.dumps({"out": [{"id": f"q{n}", "depth": n} for n in range(3)]}).encode(),
+    "o.csv": b"question,expected,clarity\nWhy is it?,So,4\nHow is it?,So,5\nWho is it?,Me,2\n",
+    "p.csv": b"id,topic,gut\nq1,a,true\nq2,a,false\nq3,b,true\n",
+    "q.csv": b"id,is_polite,cites_sources\nq1,true,true\nq2,true,false\nq3,false,true\n",
+    "r.csv": b"id,grounded\nq1,true\nq2,false\nq3,true\n",
+    "s.csv": b"text,label,prediction\nIt is so good,up,up\nIt is so bad,down,up\nIt is,up,up\n",
+    "t.json": b'{"q1": true, "q2": false, "q3": true}',
+    "u.json": b'{"out": {"q1": true, "q2": false, "q3": true}}',
+    "v.json": b'{"refund": 0.5, "cancel": 1, "hello": 0.25}',
+    "w.json": b'{"model": "small", "scores": {"refund": 85, "cancel": 40, "hello": 100}}',
 }
 UNRELATED = {
     "package-lock.json": (
@@ -54,6 +63,15 @@ UNRELATED = {
     "films.csv": b"id,title,director,length\n1,Up,a,96\n2,Heat,b,170\n",
     "goldens.jsonl": b'{"question": "Why?", "expected": "So", "hops": 2, "tier": 3}\n' * 2,
     "totals.csv": b"path,passed,failed,skipped\na.json,3,1,0\nb.json,2,0,1\n",
+    "questions.csv": b"question,expected,answerable\nWhy is it?,So,true\nHow is it?,So,false\n",
+    "users.csv": b"id,email,active\n1,a@example.com,true\n2,b@example.com,false\n",
+    "features.json": b'{"debug": true, "verbose": false}',
+    "thresholds.json": b'{"faithfulness": 0.8, "tone": 0.5}',
+    "sampling.json": b'{"temperature": 0.2, "top_p": 0.9}',
+    "labels.json": b'{"billing": 0, "refund": 1, "other": 2}',
+    "lint.json": b'{"rules": {"semi": 2, "quotes": 1}}',
+    "pricing.json": b'{"a": {"input": 2.5, "output": 10}, "b": {"input": 3, "output": 15}}',
+    "eval_summary.json": b'{"billing": {"f1": 0.5}, "refund": {"f1": 0.6}}',
     "points.csv": b"id,x,y\n1,0.5,0.2\n2,0.9,0.1\n",
     "source.zip": zipped({"package.json": '{"name": "app"}', "goldens.csv": "input\nHi\n"}),
     "README.md": b"# Evals\n\n| input | output |\n| --- | --- |\n| a | b |\n",
@@ -201,10 +219,15 @@ def test_an_archive_of_runs_is_rejected_in_a_folder(sample, tmp_path, db):
     assert column(db, "select total from runs") == [3]
 
 
-@pytest.mark.parametrize("scores", [{"faithfulness": 0.5}, {"depth": 4}], ids=str)
-def test_scores_keyed_by_many_names_are_rejected_in_a_folder(scores, tmp_path, db):
-    names = ("refund", "cancel", "hello", "warranty", "address", "invoice")
+@pytest.mark.parametrize("size", [2, 6])
+@pytest.mark.parametrize(
+    "scores",
+    [{"faithfulness": 0.5}, {"depth": 4}, {"f1": 0.5, "why": "So"}, {"scores": {"depth": 4}}],
+    ids=str,
+)
+def test_scores_keyed_by_plain_names_are_rejected_in_a_folder(scores, size, tmp_path, db):
+    names = ("refund", "cancel", "hello", "warranty", "address", "invoice")[:size]
     content = json.dumps(dict.fromkeys(names, scores)).encode()
     result = run_import(folder_with(tmp_path, "a.json", content), db)
     assert result.exit_code == 1
-    assert column(settled(result.stderr, db), "select total from runs order by 1") == [3, 6]
+    assert column(settled(result.stderr, db), "select total from runs order by id") == [3, size]

@@ -278,6 +278,17 @@ def test_one_date_settles_the_order_of_day_and_month(table, db):
     ]
 
 
+def test_a_date_that_excel_saved_as_a_number(table, db):
+    imported(db, table("input,passed,date", "a,yes,46023.5"))  # 46023 days after 30 December 1899.
+    assert value(db, "select started_at from runs").startswith("2026-01-01T12:00:00")
+
+
+def test_a_trimmed_tab_is_an_empty_last_cell(table, db):
+    rows = ["input\tpassed\tnote", "a\tyes\tFine", "b\tno"]
+    assert "Line 3 has 2 cells" in rejection(table(*rows), db)
+    assert value(imported(db, table(*rows, "c\tno\t")), "select failed from runs") == 2
+
+
 def test_metadata_is_typed_only_where_nothing_is_lost(table, db):
     imported(db, table("input,passed,turns,cached,version,zip", "a,yes,3,TRUE,1.10,02139"))
     assert json.loads(value(db, "select metadata from results")) == {

@@ -287,6 +287,7 @@ def test_a_variant_that_did_not_answer_a_case_has_no_result(tmp_path, db):
         {f"{part}_eval": {"correct": True, "score": 1.0, "reason": "So"} for part in ("a", "b")},
         {"page_precision": 0.5, "page_recall": 1, "chunk_precision": 0.5, "chunk_recall": 0.5},
         {"rouge1": {"precision": 0.5, "recall": 1}, "rouge2": {"precision": 0.5, "recall": 1}},
+        {"checks": {"passed": True}, "judges": {"gpt-4o": {"score": 4}, "claude": {"score": 2}}},
         {"predicted_city": "Rome", "predicted_land": "Italy", "accuracy": 1},
         {"recall_at_1": 0.5, "mrr_at_1": 1, "recall_at_5": 0.5, "mrr_at_5": 0.5},
         {

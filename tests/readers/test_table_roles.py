@@ -142,6 +142,19 @@ def test_a_word_among_grades_is_no_zero(word, read):
             ["errored", "failed", "passed", "failed", "passed"],
         ),
         ("accuracy", ["1", "0", "failed"], ["unscored"] * 3),
+        ("answer_correct,f1", ["1,0.5", "0,0.2"], ["passed", "failed"]),
+        ("overall_failed,f1", ["1,0.5", "0,0.2"], ["failed", "passed"]),
+        ("hit,title_hit,mrr", ["true,false,1", "false,false,0"], ["passed", "failed"]),
+        ("intent_match", ["true", "false"], ["passed", "failed"]),
+        ("exact_match,tag_found", ["1,1", "0,1"], ["passed", "failed"]),
+        ("exact_match,f1", ["1,1", "0,0"], ["unscored"] * 2),
+        ("scores.correct,scores.cited", ["true,false"], ["unscored"]),
+        (
+            "evaluation",
+            ["✅ Exact match", "❌ Differs", "⚠️ Partial"],
+            ["passed", "failed", "failed"],
+        ),
+        ("status", ["OK", "WRONG", "FAIL_SYNTAX"], ["passed", "failed", "failed"]),
     ],
 )
 def test_which_column_is_the_verdict(header, rows, expected, read):
@@ -153,11 +166,31 @@ def test_a_word_among_ones_and_zeros_is_no_zero(read):
     assert means(read("input,accuracy", "a,1", "b,0", "c,failed")) == {"accuracy": 0.5}
 
 
-def test_grades_that_are_only_partly_verdicts_are_named(tmp_path, db):
-    rows = "input,output,mark\na,x,Correct\nb,x,Adequate\nc,x,Adequate\n"
-    done = run_import(write(tmp_path / "run.csv", rows), db)
-    assert "mark gives no verdicts, as 'Adequate' could be a pass or a fail" in done.output
-    assert statuses(db) == ["unscored"] * 3
+def test_a_score_that_is_the_verdict_stays_a_score(read):
+    db = read("input,output,exact_match", "a,x,1", "b,x,0")
+    assert (statuses(db), means(db)) == (["passed", "failed"], {"exact_match": 0.5})
+
+
+def test_a_verdict_in_the_object_that_holds_the_case(tmp_path, db):
+    rows = [{"row": {"qid": n, "score": 0.5, "is_correct": n == "a"}} for n in "ab"]
+    assert statuses(imported(db, save(tmp_path / "run.json", rows))) == ["passed", "failed"]
+
+
+def test_the_summary_shows_which_score_is_the_verdict(tmp_path, db):
+    rows = [{"id": n, "scores": {"tool_correct": True, "correct": n == "a"}} for n in "ab"]
+    imported(db, save(tmp_path / "run.json", {"total": 2, "passed": 1, "rows": rows}))
+    assert statuses(db) == ["passed", "failed"]
+
+
+def test_a_result_that_lacks_its_input_is_known_by_another_text(read):
+    db = read("description,prompt,passed,error", "Greets,Hi,yes,", "Refunds,,no,Timeout")
+    assert result_named(db, "Refunds")["status"] == "errored"
+
+
+def test_answers_that_were_graded_in_words(tmp_path, db):
+    rows = "question,answer,relevance\nWhy?,So,RELEVANT\nHow?,So,PARTLY_RELEVANT\n"
+    imported(db, write(tmp_path / "rag.csv", rows))
+    assert column(db, "select raw_value from scores") == ["RELEVANT", "PARTLY_RELEVANT"]
 
 
 def test_a_metrics_name_is_the_same_with_spaces_around_it(read):
@@ -221,6 +254,7 @@ def test_answers_that_differ_between_repeats_are_no_variants(read):
         ("sum,,4,0", 3),
         ("mean,7,7,1", 3),
         ("Total,,,1", 2),
+        ("SUMMARY,Total: 2,Passed: 1,Accuracy: 50%", 2),
         ("Average,,,0.5", 2),
         ("AVERAGE SCORE,-,-,0.5", 2),
         ("mean_of_list,,,1", 3),
@@ -248,6 +282,7 @@ def test_the_means_of_each_half_are_no_cases(order, read):
     [
         ("answer,Clarity of answer (1-5)", "So,4", {"Clarity of answer (1-5)": 4}),
         ("response,depth,retries", "So,4,2", {"depth": 4}),
+        ("model,answer,depth", "small,So,4", {"depth": 4}),
         ("answer,latency_s", "So,4", {}),
     ],
 )

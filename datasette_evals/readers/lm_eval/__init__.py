@@ -14,7 +14,7 @@ from ..source import Source
 from ..values import named, number, rest, text
 from .samples import result
 
-_SAMPLES = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl?")
+_SAMPLES = re.compile(r"samples_(.+)_(\d{4}-\d\d-\d\dT[\d.-]+)\.(?i:jsonl?)")
 _MODEL_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")
 _SETTINGS = ("revision", "dtype", "quantization", "load_in_4bit", "load_in_8bit", "enable_thinking")
 

@@ -6,7 +6,7 @@ A file goes through five steps, which `_runs` and `read_mapped` call in this ord
 2. `roles` decides what each column is: the case's name, the verdict, a score and so on.
 3. `evidence` decides whether the rows are results at all, or a data set or a summary.
 4. `records` makes results of the rows, and runs of the results.
-5. `summary` checks the reading against the totals that the file states.
+5. `doubts` and `layouts.unread` check the reading against all that the file holds besides.
 
 A step that meets two possible readings raises an `Ambiguity`, and the user gets the command that
 settles it. The steps share `headers` for what a header says, and `kinds`, `cells`, `numbers` and
@@ -19,16 +19,17 @@ from ...errors import NoRuns
 from ...model import JsonObject, Run
 from ..file_names import time_in_name
 from ..source import Source
-from . import evidence, summary
+from . import doubts, evidence
 from .ambiguity import Ambiguity, HoldsResults
 from .grid import Grid
-from .layouts import documents, files, paths
+from .layouts import documents, files, paths, unread
 from .layouts.files import first_headers, recognises
 from .layouts.side_by_side import one_row_a_variant
 from .records.results import results
 from .records.runs import runs
-from .roles import find_roles, report
+from .roles import find_roles
 from .roles.mapping import check_fields
+from .roles.notes import notes
 
 __all__ = ["first_headers", "read", "read_mapped", "recognises"]
 
@@ -47,15 +48,13 @@ def read_mapped(
     `rows` stand in for the file's own, where those need more than a mapping can say.
     """
     check_fields(source.options.columns)
+    cases = {**of_tool, **source.options.columns}.get("cases")
     try:
-        if rows is None:
-            grids = files.grids(source, {**of_tool, **source.options.columns}.get("cases"))
-        else:
-            grids = documents.grids(list(rows), ".")
+        grids = files.grids(source, cases) if rows is None else documents.grids(list(rows), ".")
         yield from _runs_of_all(source, grids, of_tool)
     except Ambiguity as ambiguity:
         if ambiguity.holds_results is not HoldsResults.YES:
-            ambiguity = documents.results_further_down(source.first) or ambiguity
+            ambiguity = unread.doubt(source.first, [], []) or ambiguity
         raise ambiguity.refusal(source) from None
 
 
@@ -70,11 +69,13 @@ def _runs(source: Source, as_written: Grid, of_tool: Mapping[str, str]) -> list[
     roles = find_roles(grid, of_user, of_tool)
     if not of_tool and of_user.get("cases") != grid.title:
         evidence.check(roles, source.name)
-    report.check_settled(roles)
-    found = list(runs(roles, results(roles), as_written, time_in_name(source.name)))
-    if "status" not in of_user:
-        summary.check(grid, [result for run in found for result in run.results])
-    source.notes += ([] if of_tool else report.notes(roles)) + grid.notes
+    doubts.check_roles(roles)
+    rows = results(roles)
+    found = list(runs(roles, rows, as_written, time_in_name(source.name)))
+    if not of_tool:
+        doubts.check_results(roles, rows, [result for run in found for result in run.results])
+        source.notes += notes(roles)
+    source.notes += grid.notes
     return found
 
 
@@ -92,6 +93,13 @@ def _runs_of_all(source: Source, grids: list[Grid], of_tool: Mapping[str, str]) 
     if not found:
         likeliest = max(left_out.values(), key=lambda each: each.holds_results, default=None)
         raise likeliest or NoRuns("an empty workbook")
+    for title in (title for title in left_out if left_out[title].holds_results):
+        question = f"Beside its results, {title!r} has figures that could be scores too."
+        raise Ambiguity(question, {"cases": ",".join(found)}, left_out[title].headers)
+    if source.first and not of_tool and "cases" not in source.options.columns:
+        read = [result for each in found.values() for run in each for result in run.results]
+        if doubt := unread.doubt(source.first, [g for g in grids if found.get(g.title)], read):
+            raise doubt
     source.notes += [f"{title!r} was left out, as it holds no results." for title in left_out]
     if len(found) > 1:
         for title, of_grid in found.items():

@@ -9,9 +9,10 @@ from ...model import Json, Status
 from ..json_stream import parsed
 from ..values import text, texts
 from .grid import Grid
-from .vocabulary import EVERYDAY_VERDICTS, MISSING, NO_ERROR, STATUSES
+from .headers import words
+from .vocabulary import EVERYDAY_VERDICTS, MISSING, STATUSES, TRUTHS
 
-_MARK_AND_WORD = re.compile(r"^[✓✔✅✗✘❌]\ufe0f? ?(?=\w)")
+_MARK_AND_WORDS = re.compile(r"([^\w\s\x00-\x7f])\ufe0f? ?(\w.*)")
 
 _PYTHON_STRING = re.compile(r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\"""")
 
@@ -23,6 +24,12 @@ def plain(cell: str) -> str:
 
 def word(cell: Json) -> str:
     return "" if cell is None else plain(str(cell)).lower().rstrip(".\ufe0f")
+
+
+def first_word(cell: Json) -> str:
+    """`fail` for `FAIL: too long` and `FAIL_SYNTAX`, but all of `Pass the salt` and `no_answer`."""
+    first = re.split(r" ?[:(_] ?| - ", word(cell))[0]
+    return first if first in STATUSES and first not in TRUTHS else word(cell)
 
 
 def says_pass_or_fail(cell: Json) -> bool:
@@ -53,21 +60,21 @@ def status(cell: Json) -> Status | None:
 
 @lru_cache(maxsize=256)
 def _status_of(cell: str) -> Status | None:
-    spelled = word(cell)
-    return STATUSES.get(spelled) or STATUSES.get(_MARK_AND_WORD.sub("", spelled))
+    """The mark in `✅ Exact match` says what its words do not."""
+    if marked := _MARK_AND_WORDS.fullmatch(spelled := word(cell)):
+        return STATUSES.get(marked[2]) or STATUSES.get(marked[1])
+    return STATUSES.get(spelled)
 
 
 def statuses(grid: Grid, header: str) -> list[Status]:
-    found = []
+    found, is_inverted = [], words(header)[-1] == "failed"
     for row, cell in enumerate(grid.columns[header]):
-        if (verdict := status(cell)) is None:
+        if (verdict := status(cell) or status(first_word(cell))) is None:
             raise grid.misfit(header, row, "a verdict. Write pass, fail, error or skip")
+        if is_inverted and word(cell) in TRUTHS:
+            verdict = "failed" if verdict == "passed" else "passed"
         found.append(verdict)
     return found
-
-
-def errors(grid: Grid, header: str) -> list[str | None]:
-    return [None if word(cell) in NO_ERROR else text(cell) for cell in grid.columns[header]]
 
 
 def listed(cell: Json, separators: str | None = None) -> list[str]:

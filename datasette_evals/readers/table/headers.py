@@ -56,6 +56,11 @@ def noun(header: str) -> str:
     return singular(words(header)[-1])
 
 
+def nouns(header: str) -> set[str]:
+    """Each of its words in the singular."""
+    return set(map(singular, words(header)))
+
+
 def usual(*fields: str) -> set[str]:
     """The headers that mean these fields and nothing else."""
     return {key for field in fields for key in FIELDS[field][0]}
@@ -89,9 +94,8 @@ def names_one_case(header: str) -> bool:
     """Such as `ticket_id` and `scenario`, but not `name`, `model_id` or `num_tests`."""
     found = words(header)
     of_groups = vocabulary.VARIES | vocabulary.GROUPS | vocabulary.REPEATS | vocabulary.HOW_MANY
-    return (found[-1] in vocabulary.IDS or found[0] in vocabulary.CASES) and of_groups.isdisjoint(
-        found
-    )
+    is_of_one = found[-1] in vocabulary.IDS or found[0] in vocabulary.CASES
+    return is_of_one and of_groups.isdisjoint(found)
 
 
 def ends_in_a_metric(header: str) -> bool:
@@ -127,14 +131,14 @@ def never_a_score(header: str) -> bool:
         return True
     if not vocabulary.DERIVED.isdisjoint(found) or leaf(header) in ("max_score", "min_score"):
         return True
-    is_other = not (vocabulary.EFFORT | vocabulary.SETTINGS).isdisjoint(found)
+    is_other = not vocabulary.EFFORT_OR_SETTINGS.isdisjoint(found)
     return is_other and not vocabulary.METRIC.fullmatch(found[-1])
 
 
 def describes_or_counts(header: str) -> bool:
     """Such as `difficulty` and `top_k`. A plural, such as `retries`, counts something."""
     found = words(header)
-    others = vocabulary.COUNTS | vocabulary.DESCRIBES | vocabulary.GROUPS | vocabulary.REPEATS
+    others = vocabulary.DESCRIBES | vocabulary.GROUPS | vocabulary.REPEATS
     return any(word != singular(word) for word in found) or not others.isdisjoint(found)
 
 
@@ -145,13 +149,8 @@ def could_be_a_score(header: str) -> bool:
 
 def counts_cases(header: str) -> bool:
     """Such as `n`, `total_questions` and `test_case_count`."""
-    found = set(map(singular, words(header)))
+    found = nouns(header)
     return found <= vocabulary.HOW_MANY | vocabulary.CASES and bool(found & vocabulary.HOW_MANY)
-
-
-def holds_totals(key: str) -> bool:
-    """Such as `summary` and `overall_stats`."""
-    return set(map(singular, words(key))) <= vocabulary.TOTALS
 
 
 def holds_cases(key: str) -> bool:
@@ -160,21 +159,19 @@ def holds_cases(key: str) -> bool:
 
 
 def holds_rows(key: str) -> bool:
-    return holds_cases(key) or (noun(key) in vocabulary.ROWS and _is_plural(key))
+    return holds_cases(key) or noun(key) == "data" or lists(key, vocabulary.ROWS)
 
 
-def holds_tries(key: str) -> bool:
-    """Whether it holds the trials or the variants of one case."""
-    return noun(key) in vocabulary.TRIES_OF_A_CASE and _is_plural(key)
+def lists(key: str, nouns: frozenset[str]) -> bool:
+    """Whether it is the plural of one of these, as `trials` is."""
+    return noun(key) in nouns and noun(key) != words(key)[-1]
 
 
-def holds_parts(key: str) -> bool:
-    """Whether it holds the turns or the steps of one result."""
-    return noun(key) in vocabulary.PARTS_OF_A_RESULT and _is_plural(key)
-
-
-def _is_plural(key: str) -> bool:
-    return noun(key) != words(key)[-1] or noun(key) == "data"
+def names_no_case(label: str) -> bool:
+    """Whether it names what a summary has lines for: a system, a figure or a kind of case."""
+    last = next((word for word in reversed(words(label)) if not word.isdigit()), "")
+    is_figure = ends_in_a_metric(last) or never_a_score(words(label)[-1]) or counts_cases(label)
+    return is_figure or names_a_system(label) or {*words(label)} <= vocabulary.OF_MANY_CASES
 
 
 def names_a_system(label: str) -> bool:

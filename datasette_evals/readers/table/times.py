@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
 from ...errors import Unreadable
 from ..values import moment
@@ -10,6 +10,7 @@ from .cells import is_missing
 from .grid import Grid
 
 _SECONDS_FROM, _MILLISECONDS_FROM = 1e9, 1e11  # Since 1970, as pandas saves times in JSON.
+_EXCEL_START, _EXCEL_DAYS = datetime(1899, 12, 30), (43_000, 55_000)  # From 2017 to 2050.
 _MONTH_FIRST, _DAY_FIRST = _ORDERS = (0, 1)
 _NUMERIC_DATE = re.compile(r"(\d\d?)([./-])\d\d?[./-]\d{2,4}\b")
 
@@ -47,6 +48,8 @@ def _readings(cell: str) -> dict[int, datetime]:
     with suppress(ValueError, OverflowError, OSError):
         if (epoch := float(cell)) >= _SECONDS_FROM:
             return dict.fromkeys(_ORDERS, since_1970(epoch))
+        if _EXCEL_DAYS[0] < epoch < _EXCEL_DAYS[1]:
+            return dict.fromkeys(_ORDERS, _EXCEL_START + timedelta(seconds=round(epoch * 86400)))
     with suppress(Unreadable):
         if iso := moment(cell):
             return dict.fromkeys(_ORDERS, iso)

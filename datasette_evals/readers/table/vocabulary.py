@@ -16,24 +16,36 @@ def _set(spaced: str) -> frozenset[str]:
 # Whole headers
 # -------------
 
-# For each field, the headers that mean it and nothing else.
-_USUAL = {
-    "name": "name case case_name test test_name test_case test_case_name eval_name",
-    "input": "input question user_input query user_query user_question user_message inputs problem",
+# For each field, the headers that mean it and nothing else. Those after a bar mean it only if none
+# before the bar does. Fields are settled in this order, each from the columns that are still free.
+_HEADERS = {
+    "name": (
+        "name case case_name test test_name test_case test_case_name eval_name "
+        "| case_id test_id test_case_id sample_id question_id eval_id example_id | id"
+    ),
+    "input": (
+        "input question user_input query user_query user_question user_message inputs problem "
+        "| prompt | instruction"
+    ),
     "output": (
         "output answer response actual actual_output actual_answer actual_response completion "
         "prediction predicted predicted_answer model_output model_answer model_response "
-        "generated_answer generation llm_output llm_response llm_answer outputs"
+        "generated_answer generation llm_output llm_response llm_answer outputs | result"
     ),
     "expected": (
         "expected expected_output expected_answer expected_response expected_result reference "
         "reference_answer ground_truth ground_truths truth target gold gold_answer golden_answer "
         "ideal correct_answer"
     ),
-    "prompt": "rendered_prompt",
-    "retrieved": "retrieved retrieved_contexts retrieved_context contexts retrieval_context",
-    "status": "passed pass verdict correct is_correct pass_fail is_pass is_passed",
-    "error": "error error_message exception",
+    "prompt": "rendered_prompt | prompt",
+    "retrieved": (
+        "retrieved retrieved_contexts retrieved_context contexts retrieval_context | context"
+    ),
+    "status": (
+        "passed pass verdict correct is_correct pass_fail is_pass is_passed "
+        "| status | success ok | result outcome | grade judgement judgment score"
+    ),
+    "error": "error error_message exception | error_msg | is_error has_error",
     "reason": "reason explanation rationale feedback",
     "threshold": "threshold",
     "metric": "metric metric_name",
@@ -48,34 +60,21 @@ _USUAL = {
         "time_s response_time_s elapsed_s elapsed_seconds"
     ),
     "latency_ms": "latency_ms duration_ms time_ms response_time_ms elapsed_ms",
-    "cost_usd": "cost_usd cost total_cost",
+    "cost_usd": "cost_usd cost total_cost | total_cost_usd",
     "input_tokens": "input_tokens prompt_tokens tokens_in",
     "output_tokens": "output_tokens completion_tokens tokens_out",
     "total_tokens": "total_tokens tokens",
     "run": "run run_id run_key",
     "suite": "suite suite_name",
     "label": "run_label run_name",
-    "started_at": "started_at run_date run_time run_at run_timestamp",
+    "started_at": (
+        "started_at run_date run_time run_at run_timestamp "
+        "| timestamp datetime created_at evaluated_at | date"
+    ),
     "git_commit": "git_commit commit commit_sha commit_hash git_sha sha",
     "git_branch": "git_branch branch",
 }
-# Headers that mean a field only if no header above does, in groups from the likeliest.
-_FAILING_THAT = {
-    "name": ("case_id test_id test_case_id sample_id question_id eval_id example_id", "id"),
-    "input": ("prompt", "instruction"),
-    "prompt": ("prompt",),
-    "status": ("status", "success ok", "result outcome", "grade judgement judgment score"),
-    "output": ("result",),
-    "retrieved": ("context",),
-    "error": ("error_msg", "is_error has_error"),
-    "cost_usd": ("total_cost_usd",),
-    "started_at": ("timestamp datetime created_at evaluated_at", "date"),
-}
-# Fields are settled in this order, each from the columns that are still free.
-FIELDS: dict[str, list[list[str]]] = {
-    field: [group.split() for group in (usual, *_FAILING_THAT.get(field, ()))]
-    for field, usual in _USUAL.items()
-}
+FIELDS = {field: [*map(str.split, groups.split("|"))] for field, groups in _HEADERS.items()}
 # Only a run has these fields, and a data set does not.
 MEASURED_FIELDS = _set("latency_s latency_ms cost_usd input_tokens output_tokens total_tokens")
 # The fields that describe a whole run, and so may stand outside its rows.
@@ -97,7 +96,10 @@ ANSWERS = _set(
 )
 EXPECTS = _set("expected expect expectations should gold golden reference truth true ideal target")
 GROUPS = _set("category type class label group split dataset metric difficulty level language")
-DESCRIBES = IDS | _set("index rank page line row step turn year priority code is")
+DESCRIBES = IDS | _set(
+    "index rank page line row step turn year priority code is tier severity complexity "
+    "no number n k top length len size total tp fp fn"
+)
 REMARKS = _set("detail details note notes message failures")
 
 # Words about what is compared
@@ -110,8 +112,8 @@ VARIES = _set(
 REPEATS = _set("run rep repeat repetition trial attempt iteration iter seed epoch round")
 # The ids of these are new in every run.
 TRACES = _set("trace span session")
-# A log or a time series has a row for each of these.
-MOMENTS = _set("step date day")
+# A summary, a log or a time series has a row for each of these.
+OF_MANY_CASES = VARIES | GROUPS | REPEATS | _set("step date day easy medium hard train dev")
 SYSTEM = re.compile(
     r"base(line)?|control|candidate|treatment|before|after|old|new|with|without|vanilla|naive"
     r"|(fine)?tuned|v\d+|bm25|hybrid|dense"
@@ -123,7 +125,8 @@ SYSTEM = re.compile(
 
 PASSES = _set("pass passed")
 SUCCEEDS = PASSES | _set("correct success ok solved resolved verdict")
-GOOD = SUCCEEDS | _set("hit valid grounded faithful relevant cited found accurate safe exact")
+FINDS = _set("hit match")
+GOOD = SUCCEEDS | FINDS | _set("valid grounded faithful relevant cited found accurate safe exact")
 METRIC = re.compile(
     r"scores?|grade|rating|acc|accuracy|precision|recall|f1|em|mrr|ndcg|bleu|rouge\w*|meteor"
     r"|bertscore|match(ed)?|similarity|relevanc[ey]|coherence|fluency|toxicity|bias|quality|safety"
@@ -137,6 +140,7 @@ EVERYDAY_SCORES = _set("score rating grade quality valid success ok")
 JUDGES = _set("judge judged judgement judgment grader grading grade evaluator evaluation eval")
 # Beside a verdict's own word, these say that it is of the whole result, as in `answer_correct`.
 OF_THE_WHOLE = _set("is was answer overall final all test case task judge judged llm eval human")
+VERDICT_HEADERS = SUCCEEDS | _set("result outcome evaluation judgement judgment")
 HOLDS_SCORES = _set("scores metrics criteria checks assertions grades ratings rubric evaluators")
 # The last words of what stands beside the score X, as X_reason or X.threshold.
 SCORE_PARTS = {
@@ -155,22 +159,20 @@ SCORE_NAMES = ("name", "metric", "key", "check", "criterion", "id", "type", "tex
 # Words about figures that are no scores
 # --------------------------------------
 
-EFFORT = _set(
+EFFORT_OR_SETTINGS = _set(
     "token tokens latency duration elapsed time ms s sec secs seconds ttft cost price usd chars "
-    "cache"
+    "cache temperature penalty weight threshold version seed count num positives negatives"
 )
-SETTINGS = _set("temperature penalty weight threshold version seed count num positives negatives")
 DERIVED = _set("delta difference gain improvement lift")
-COUNTS = _set("no number n k top length len size total tp fp fn")
 CALL_FLAGS = _set("error timeout timed cached skipped")
 
 # Words about the parts of a document
 # -----------------------------------
 
-ROWS = _set("result row record data eval")
-PARTS_OF_A_RESULT = _set("turn step message call claim")
+ROWS = _set("result row record eval")
+PARTS = _set("turn step message call claim")  # Of one result.
 WENT_WRONG = _set("failed fails failures errored errors missed misses wrong worst incorrect")
-TRIES_OF_A_CASE = _set("trial run attempt repeat rep variant model")
+TRIES = _set("trial run attempt repeat rep variant model")  # Of one case.
 SELECTION = _set("sample example best top slowest lowest preview")
 MEANS = _set("mean avg average")
 TOTALS = MEANS | _set("summary total sum overall aggregate stat")
@@ -180,8 +182,6 @@ NO_CASES = _set("summary total overall aggregate average meta metadata config")
 ABOUT_THE_RUN = ("metadata", "meta", "config", "run", "run_info", "info", "summary")
 # With or without a word for cases, these head the number of cases: `n`, `total_questions`.
 HOW_MANY = _set("n num total count support")
-# The name of a file of results often has one of these.
-RESULT_FILES = re.compile(r"(?i)result|score|graded|judged")
 
 # Words in cells
 # --------------

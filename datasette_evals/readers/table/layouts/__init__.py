@@ -7,5 +7,5 @@
   that belong together, and their `traits` show which of them are the results.
 
 `footers` finds the rows of totals. Then `paths` makes a column of each nested value, and
-`side_by_side` gives each variant a row of its own.
+`side_by_side` gives each variant a row of its own. `unread` later looks for cases that were missed.
 """

@@ -11,24 +11,14 @@ from ...limits import MAX_COLUMNS
 from ...values import moment
 from ..ambiguity import Ambiguity, HoldsResults
 from ..grid import KEY, Grid
-from ..headers import (
-    counts_cases,
-    holds_cases,
-    names_a_metric,
-    names_a_system,
-    names_an_eval_metric,
-    normalised,
-    noun,
-    words,
-)
-from ..vocabulary import ABOUT_THE_RUN, FIELDS, GROUPS, IDS, RUN_TIMES, TOTALS
+from ..headers import counts_cases, holds_cases, normalised
+from ..vocabulary import ABOUT_THE_RUN, FIELDS, RUN_TIMES
 from .footers import mark_totals
-from .groups import RowGroup, are_case_keys, as_group, from_columns, labelled, run_facts
+from .groups import RowGroup, as_group, bare_figures, from_columns, labelled, run_facts
 from .nesting import groups_in, inherit, innermost
 from .siblings import mark_copies, repeats_failures
 from .traits import alike, tells_cases_apart, traits
 
-_MOST_LINES_OF_A_SUMMARY = 5
 _FACTS = {
     "timestamp": {*chain(*FIELDS["started_at"]), *RUN_TIMES},
     "model": {*FIELDS["model"][0]},
@@ -40,19 +30,19 @@ _SETTING = re.compile(rf"{re.escape(KEY)} \D")
 _KEYED_BY_ROWS = re.compile(r"(\*\.)?(results|rows|records|data)")
 
 
-def grids(documents: list[Json], path: str | None) -> list[Grid]:
+def grids(documents: list[Json], path: str | None, file_name: str = "") -> list[Grid]:
     """`path` says where the rows are, if the user did."""
     for place, document in enumerate(documents, 1):
         if type(document) is not dict:
             raise Unreadable(f"Row {place} is {document!r:.60}, not an object. Remove it.")
     around = documents[0] if len(documents) == 1 else {}
     notes: list[str] = []
-    if path and (mapped := _at(documents, path)).rows:
+    if path and (mapped := rows_at(documents, path)).rows:
         groups = [mapped]
     elif around and not _is_a_result(around) and (groups := groups_in(around)):
-        groups, notes = _chosen(groups)
+        groups, notes = _chosen(groups, file_name)
     elif around and not _could_be_a_case(around):
-        groups = [_longest_list(around)]
+        groups, notes = _chosen([_longest_list(around)], file_name)
     else:
         documents, around, notes = _without_summary_lines(documents)
         groups = [innermost(RowGroup((), documents))]
@@ -67,41 +57,16 @@ def grids(documents: list[Json], path: str | None) -> list[Grid]:
     return found
 
 
-def results_further_down(document: Json) -> Ambiguity | None:
-    """For a document whose rows are no results, but hold judged cases somewhere inside them."""
-    found = list(_judged_lists(document, ()))
-    if not found:
-        return None
-    # Lists whose paths differ in some keys are those of variants or of categories.
-    paths = [group.path for group in found if len(group.path) == len(found[0].path)]
-    path = ".".join(keys[0] if len(set(keys)) == 1 else "*" for keys in zip(*paths, strict=True))
-    question = f"It has results under {path!r}, but they may be parts of cases."
-    return Ambiguity(question, {"cases": path}, found[0].rows[0])
-
-
-def _judged_lists(value: Json, path: tuple[str, ...]) -> Iterator[RowGroup]:
-    if type(value) is dict:
-        for key, inner in value.items():
-            yield from _judged_lists(inner, (*path, key))
-    elif type(value) is list and value and type(first := value[0]) is dict:
-        found = traits([first])
-        scores = [key for key in first if names_a_metric(key) and type(first[key]) in (int, float)]
-        has_id = any(words(key)[-1] in IDS for key in first)
-        if (found.output and (found.verdict or scores)) or (
-            path and has_id and any(map(names_an_eval_metric, scores))
-        ):
-            yield RowGroup(path, [first])
-        yield from _judged_lists(first, (*path, "*"))
-
-
 def _longest_list(document: JsonObject) -> RowGroup:
     """For a document with no known outcome anywhere. Its scores may have names of their own."""
     places = [((), document), *(((key,), inner) for key, inner in document.items())]
-    groups = [as_group(inner, path) for path, inner in places if isinstance(inner, dict | list)]
-    if found := [group for group in groups if group and not group.is_of_failures]:
-        best = max(found, key=lambda group: len(group.rows))
-        if _could_be_cases(best) or _is_long_list_of_scores(best):
-            return best
+    found = (
+        as_group(inner, path) or bare_figures(inner, path)
+        for path, inner in places
+        if isinstance(inner, dict | list)
+    )
+    if groups := [group for group in found if group and not group.is_of_failures]:
+        return max(groups, key=lambda group: len(group.rows))
     raise Ambiguity("No list of cases was found in it.", {}, document, HoldsResults.NO)
 
 
@@ -138,7 +103,7 @@ def _could_be_a_case(document: JsonObject) -> bool:
     return found.input or found.name + found.output + found.verdict > 1 or "case" in document
 
 
-def _chosen(groups: list[RowGroup]) -> tuple[list[RowGroup], list[str]]:
+def _chosen(groups: list[RowGroup], file_name: str) -> tuple[list[RowGroup], list[str]]:
     """The group that is most like results and any that plainly are too, and a note on the rest."""
 
     def likeness(group: RowGroup) -> tuple[bool, ...]:
@@ -148,21 +113,12 @@ def _chosen(groups: list[RowGroup]) -> tuple[list[RowGroup], list[str]]:
 
     best = max(groups, key=lambda group: (likeness(group), len(group.rows)))
     if best.is_of_failures:
-        raise Ambiguity(
-            f"Its only rows are under {best.title!r}, so the cases that passed may be missing.",
-            {"cases": best.title},
-            sorted(best.headers),
-        )
-    if not _could_be_cases(best) and not _is_long_list_of_scores(best):
-        raise Ambiguity(
-            f"What stands under {best.title!r} looks like a summary, with no line for each case.",
-            {"cases": best.title},
-            sorted(best.headers),
-            HoldsResults.NO,
-        )
-    if not _could_be_cases(best):
-        question = f"The figures under {best.title!r} could be those of cases, or a summary."
-        raise Ambiguity(question, {"cases": best.title}, sorted(best.headers), HoldsResults.PERHAPS)
+        question = f"It lists only {best.title!r}, so the cases that passed may be missing."
+        raise Ambiguity(question, {"cases": best.title}, sorted(best.headers))
+    if not best.could_be_cases:
+        question = f"The figures under {best.title!r} look like a summary, but could be of cases."
+        holds = HoldsResults.PERHAPS if best.could_be_scores(file_name) else HoldsResults.NO
+        raise Ambiguity(question, {"cases": best.title}, sorted(best.headers), holds)
     chosen, notes = [], []
     for group in groups:
         found = traits(group.rows)
@@ -174,35 +130,6 @@ def _chosen(groups: list[RowGroup]) -> tuple[list[RowGroup], list[str]]:
     return chosen, notes
 
 
-def _could_be_cases(group: RowGroup) -> bool:
-    """Figures under `q1` and `q2` are cases; under `easy` and `hard` they are a summary."""
-    found = traits(group.rows)
-    if group.is_called_cases or found.input or found.output or found.verdict:
-        return True
-    if found.totals or not group.keyed:
-        return not found.totals
-    return any(
-        are_case_keys(str(row.get(key)) for row in group.rows)
-        for key in group.headers
-        if key.startswith(KEY)
-    )
-
-
-def _is_long_list_of_scores(group: RowGroup) -> bool:
-    """A summary has few lines, or counts its cases, or is keyed by systems, metrics or groups."""
-    keys = {str(row.get(f"{KEY})")) for row in group.rows}
-    figures = [cell for row in group.rows for key, cell in row.items() if not key.startswith(KEY)]
-    return (
-        len(keys) > _MOST_LINES_OF_A_SUMMARY
-        and not traits(group.rows).totals
-        and not any(noun(step) in GROUPS | TOTALS for step in group.path)
-        and not any(names_a_system(key) or names_a_metric(key) for key in keys)
-        and all(
-            cell is None or (isinstance(cell, int | float) and 0 <= cell <= 10) for cell in figures
-        )
-    )
-
-
 def _without_summary_lines(lines: list[JsonObject]) -> tuple[list[Json], JsonObject, list[str]]:
     """Takes off a first or a last line that is unlike the others and names no case."""
     around: JsonObject = {}
@@ -210,11 +137,10 @@ def _without_summary_lines(lines: list[JsonObject]) -> tuple[list[Json], JsonObj
     for place, which in ((-1, "last"), (0, "first")):
         if len(lines) > 2 and not alike(lines[place], lines[1]):
             found = traits([lines[place]])
-            names_a_case = any(
-                tells_cases_apart(key) for key in lines[place].keys() & lines[1].keys()
-            )
-            if any(counts_cases(key) and holds_cases(key) for key in lines[place]):
-                names_a_case = False  # It has an id, but also a count such as `total_queries`.
+            # A line of totals may have an id, but also has a count such as `total_queries`.
+            counts = any(counts_cases(key) and holds_cases(key) for key in lines[place])
+            shared = lines[place].keys() & lines[1].keys()
+            names_a_case = any(map(tells_cases_apart, shared)) and not counts
             if not (found.input or found.output or names_a_case or "error" in lines[place]):
                 around |= lines[place]
                 lines = lines[:-1] if place else lines[1:]
@@ -235,7 +161,7 @@ def _facts(around: JsonObject, present: set[str]) -> JsonObject:
     return facts
 
 
-def _at(documents: list[JsonObject], paths: str) -> RowGroup:
+def rows_at(documents: list[JsonObject], paths: str) -> RowGroup:
     """The rows at the paths that a mapping gives."""
     if paths == ".":
         return RowGroup((), documents)
@@ -259,11 +185,12 @@ def _follow(value: Json, path: tuple[str, ...]) -> Iterator[JsonObject]:
             children = RowGroup(path[1:], list(_follow(member, path[1:])))
             yield from inherit(member, children, "name") if path[1:] else [member]
     elif type(value) is dict and path[0] == "*":
+        if not path[1:] and (figures := bare_figures(value, ("cases",))):
+            yield from figures.rows
         for key, member in value.items():
             if isinstance(member, dict | list):
-                rows = (
-                    [member] if type(member) is dict and not path[1:] else _follow(member, path[1:])
-                )
+                is_a_row = type(member) is dict and not path[1:]
+                rows: Json = [member] if is_a_row else _follow(member, path[1:])
                 yield from (labelled(row, key) for row in rows)
     elif type(value) is dict and path[0] in value:
         children = RowGroup(path, list(_follow(value[path[0]], path[1:])))

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from ....errors import NoRuns, Unreadable, Unrecognised
 from ...promptfoo import other_exports
 from ...source import Source
+from ..ambiguity import Ambiguity, HoldsResults
 from ..grid import Grid
-from ..headers import known_among, leaf, listing, names_an_eval_metric, normalised, usual
+from ..headers import known_among, leaf, names_an_eval_metric, normalised, usual
 from ..vocabulary import LABELS
 from . import delimited, documents, workbook
 
@@ -39,10 +40,12 @@ def grids(source: Source, cases: str | None) -> list[Grid]:
     """`cases` is the path to the rows or the name of their sheet, if a mapping gives it."""
     if source.first is not None:
         _refuse_exports(source.first)
-        found = documents.grids(list(source.documents()), cases)
+        found = documents.grids(list(source.documents()), cases, source.name)
     elif workbook.recognises(source):
         sheets = [grid for grid in workbook.grids(source) if grid.columns]
-        found = [grid for grid in sheets if grid.title == cases] or sheets
+        found = [
+            grid for grid in sheets if grid.title in (cases, *(cases or "").split(","))
+        ] or sheets
     elif source.head.startswith(_PARQUET):
         raise _parquet_refusal(source)
     else:
@@ -62,9 +65,8 @@ def _delimited_grid(source: Source) -> Grid:
     except (Unreadable, UnicodeDecodeError) as error:
         if source.options.columns or _look_like_results(header.cells):
             raise
-        raise Unrecognised(
-            f"It does not look like results. Its columns are {listing(header.cells)}."
-        ) from error
+        question = "It does not look like results."
+        raise Ambiguity(question, {}, header.cells, HoldsResults.NO) from error
 
 
 def _parquet_refusal(source: Source) -> Unreadable:

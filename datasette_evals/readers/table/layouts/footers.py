@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 
 from .. import cells
 from ..grid import Grid
-from ..headers import singular, words
+from ..headers import nouns, words
 from ..kinds import figures, kind_of_cell
 from ..vocabulary import BARE_TOTAL, MEANS, MISSING, TOTALS
 
-_FIGURE = re.compile(r"[\d\s.,%/$()+-]+(ms|s)?")
+_FIGURE = re.compile(r"(\w+: )?[\d\s.,%/$()+-]+(ms|s)?")
 _LONGEST_LABEL = 40
 _ROUNDING = 0.006
 _STATISTICS: dict[str, list[Callable[[list[float]], float]]] = {
@@ -53,19 +53,16 @@ def _rows_to_look_at(grid: Grid) -> Iterator[int]:
 
 
 def _filled(grid: Grid, row: int) -> list[str]:
-    return [
-        str(column[row]) for column in grid.columns.values() if not cells.is_missing(column[row])
-    ]
+    return [str(each[row]) for each in grid.columns.values() if not cells.is_missing(each[row])]
 
 
 def _label(grid: Grid, row: int) -> set[str]:
     """The words that say what the row's figures are, if it holds nothing else."""
     label, *others = _filled(grid, row) or [""]
-    if not others or len(label) > _LONGEST_LABEL or "?" in label:
+    is_a_label = len(label) <= _LONGEST_LABEL and "?" not in label
+    if not (is_a_label and others and all(map(_FIGURE.fullmatch, others))):
         return set()
-    if not all(map(_FIGURE.fullmatch, others)):
-        return set()
-    return {*map(singular, words(label))} & {*TOTALS, *_STATISTICS}
+    return nouns(label) & {*TOTALS, *_STATISTICS}
 
 
 def _are_totals(grid: Grid, row: int, label: set[str], cases: list[int]) -> bool:
@@ -77,7 +74,7 @@ def _are_totals(grid: Grid, row: int, label: set[str], cases: list[int]) -> bool
     is_last = row > cases[-1]
     is_plain = is_last and BARE_TOTAL.fullmatch(written) is not None
 
-    if is_plain and gaps > 1:
+    if is_plain and (gaps > 1 or all(": " in cell for cell in _filled(grid, row)[1:])):
         needed = 1 if label == {"sum"} else 0
     elif gaps:
         needed = len(figured) // 2 + 1
@@ -109,9 +106,8 @@ def _adds_up(grid: Grid, header: str, label: set[str]) -> bool:
     """Whether the column's last cell is what the label says of the others."""
     *above, last = grid.columns[header]
     if kind_of_cell(above[0]) in ("truth", "verdict"):
-        return cells.status(last) is None or float(cells.status(last) == "passed") == sum(
-            cells.status(cell) == "passed" for cell in above
-        )
+        *verdicts, stated = map(cells.status, grid.columns[header])
+        return stated is None or (stated == "passed") == verdicts.count("passed")
     values = figures(grid, header)
     if len(values) < 2 or kind_of_cell(last) != "number":
         return False
@@ -119,5 +115,5 @@ def _adds_up(grid: Grid, header: str, label: set[str]) -> bool:
     if not ways:
         ways += [] if label == {"sum"} else [statistics.fmean]
         ways += [] if label <= MEANS else [sum]
-    *parts, stated = values
-    return any(abs(stated - way(parts)) <= _ROUNDING * max(1, abs(stated)) for way in ways)
+    *parts, figure = values
+    return any(abs(figure - way(parts)) <= _ROUNDING * max(1, abs(figure)) for way in ways)

@@ -10,7 +10,8 @@ from .. import cells, headers, vocabulary
 from ..grid import KEY
 from ..headers import describes_a_run, known_among, leaf, normalised, singular, words
 from ..kinds import is_prose
-from .traits import SAMPLE, alike, traits
+from ..vocabulary import GROUPS, TOTALS, VARIES
+from .traits import SAMPLE, alike, leaves, traits
 
 
 @dataclass
@@ -32,7 +33,7 @@ class RowGroup:
     def is_part(self) -> bool:
         """Whether its name says that it holds the checks or the steps of one result."""
         holds_scores = bool(self.path) and leaf(self.path[-1]) in vocabulary.HOLDS_SCORES
-        return holds_scores or any(map(headers.holds_parts, self.path))
+        return holds_scores or any(headers.lists(k, vocabulary.PARTS) for k in self.path)
 
     @property
     def is_called_cases(self) -> bool:
@@ -41,6 +42,30 @@ class RowGroup:
     @property
     def headers(self) -> set[str]:
         return set(chain.from_iterable(self.rows[:SAMPLE]))
+
+    @property
+    def could_be_cases(self) -> bool:
+        """Figures under `q1` and `q2` are cases; under plain names they may be a summary."""
+        found = traits(self.rows)
+        if self.is_called_cases or found.input or found.output or found.verdict:
+            return True
+        keys = (key for key in self.headers if key.startswith(KEY))
+        has_ids = any(are_case_keys(str(row.get(key)) for row in self.rows) for key in keys)
+        return not found.totals and (has_ids or not self.keyed)
+
+    def could_be_scores(self, file_name: str) -> bool:
+        """A summary says so, or counts its cases, or is keyed by systems, metrics or groups."""
+        labels = {str(row.get(f"{KEY})")) for row in self.rows}
+        own = {k: x for row in self.rows for k, x in leaves(row, 2) if not k.startswith(KEY)}
+        around = {*map(headers.noun, (*self.path, file_name.partition(".")[0]))}
+        if around & (GROUPS | TOTALS | VARIES) or traits([own]).totals:
+            return False
+        numbers = (k for k in own if type(own[k]) in (int, float) and not headers.never_a_score(k))
+        figures = {key for key in numbers if 0 <= own[key] <= (100 if key == "score" else 10)}
+        rest = (key for key in own.keys() - figures if type(own[key]) is not dict)
+        has_metric = any(headers.names_an_eval_metric(k) for k in own if type(own[k]) is not str)
+        is_judged = has_metric or (figures and all(map(headers.never_a_score, rest)))
+        return bool(is_judged) and 3 * sum(map(headers.names_no_case, labels)) < len(labels)
 
 
 def as_group(value: Json, path: tuple[str, ...]) -> RowGroup | None:
@@ -55,6 +80,19 @@ def as_group(value: Json, path: tuple[str, ...]) -> RowGroup | None:
     shared = run_facts(value)
     rows = [shared | labelled(row, key) for key, row in _members(value).items()]
     return RowGroup(path, rows, keyed=True) if rows else None
+
+
+def bare_figures(value: Json, path: tuple[str, ...]) -> RowGroup | None:
+    """An object of nothing but truths or grades, under keys that may or may not be cases."""
+    found = [*value.values()] if type(value) is dict else []
+    if len(found) < 2 or not {*map(type, found)} <= {int, float, bool}:
+        return None
+    is_named = path and (headers.holds_rows(path[-1]) or leaf(path[-1]) in vocabulary.HOLDS_SCORES)
+    top = 100 if is_named or are_case_keys(value) else 10
+    could_grade = is_named or not (path or found == [*range(len(found))])  # Those are numbered.
+    are_grades = could_grade and all(0 <= cell <= top for cell in found)
+    rows = [labelled({"score": cell}, key) for key, cell in value.items()]
+    return RowGroup(path, rows, keyed=True) if are_grades or {*map(type, found)} == {bool} else None
 
 
 def from_columns(value: JsonObject) -> list[JsonObject]:
@@ -92,11 +130,7 @@ def labelled(row: JsonObject, label: Json) -> JsonObject:
 
 def run_facts(holder: JsonObject) -> JsonObject:
     """Beside the rows there is often configuration, of which only named fields are copied."""
-    return {
-        key: value
-        for key, value in holder.items()
-        if describes_a_run(key) and not isinstance(value, dict | list)
-    }
+    return {k: x for k, x in holder.items() if describes_a_run(k) and type(x) not in (dict, list)}
 
 
 def _members(value: JsonObject) -> dict[str, JsonObject]:

@@ -43,11 +43,8 @@ def innermost(group: RowGroup) -> RowGroup:
         if found:
             own = {f"{KEY} {key})": f"{key}={row.get(key)}" for key in settings}
             children = inherit(row, replace(wanted, rows=found[0]), label)
-            rows += (
-                [child | own for child in children]
-                if own and f"{KEY})" in children[0]
-                else children
-            )
+            is_labelled = own and f"{KEY})" in children[0]
+            rows += [child | own for child in children] if is_labelled else children
         elif row.get(wanted.path[0] if wanted.path else "") != [] or traits([row]).input:
             rows.append(row)  # It may be a case that never ran.
     return RowGroup((*group.path, "*", *wanted.path), rows, group.keyed and wanted.keyed)
@@ -56,13 +53,12 @@ def innermost(group: RowGroup) -> RowGroup:
 def inherit(parent: JsonObject, children: RowGroup, label: str | None = None) -> list[JsonObject]:
     """Trials take on what their case says, and cases only what says whose they are."""
     of_parent, of_children = traits([parent]), traits(children.rows)
-    are_tries = bool(children.path) and headers.holds_tries(children.path[-1])
+    are_tries = bool(children.path) and headers.lists(children.path[-1], vocabulary.TRIES)
     if not of_children.input and (of_parent.input or are_tries or not of_children.name):
-        case = {
-            key: value
-            for key, value in parent.items()
-            if key not in children.path[:1] and not key.startswith(KEY) and _describes(key, value)
-        }
+        own = (key for key in parent if key not in children.path[:1] and not key.startswith(KEY))
+        # A case's own figures are means of its trials, which would count them again.
+        kept = (k for k in own if not isinstance(parent[k], int | float) or headers.identifies(k))
+        case = {key: parent[key] for key in kept}
         rows = [case | row | ({"id": case["id"]} if "id" in case else {}) for row in children.rows]
     else:
         rows = [run_facts(parent) | row for row in children.rows]
@@ -88,22 +84,16 @@ def _are_its_results(inner: RowGroup, outer: RowGroup) -> bool:
         return "title" in inner.headers
     if child.input and not parent.input:
         return not parent.output
-    if parent.output or (
-        parent.verdict and (parent.input or not name.endswith(("cases", "tests")))
-    ):
+    is_a_suite = not parent.input and name.endswith(("cases", "tests"))
+    if parent.output or (parent.verdict and not is_a_suite):
         return False  # The harness has folded whatever is inside into a result of its own.
     if inner.keyed:  # Variants side by side in a case are columns, which come later.
         labels = [str(row[f"{KEY})"]) for row in inner.rows if f"{KEY})" in row]
         bare = not (parent.input or parent.name) and (outer.keyed or headers.holds_rows(name))
         return bare and not any(map(headers.names_a_metric, labels))
-    if child.output or child.one_try or headers.holds_tries(name):
+    if child.output or child.one_try or headers.lists(name, vocabulary.TRIES):
         return True
     return headers.holds_rows(name) and (child.input or not parent.input)
-
-
-def _describes(key: str, value: Json) -> bool:
-    """A case's own figures are means of its trials, which would count them again."""
-    return not isinstance(value, int | float) or headers.identifies(key)
 
 
 def _further_labels(rows: list[JsonObject], label: str) -> list[str]:
@@ -122,16 +112,10 @@ def _further_labels(rows: list[JsonObject], label: str) -> list[str]:
 
 def _label(rows: list[JsonObject]) -> str | None:
     """The key that says which variant or category each of these holders is."""
+    says_which = {"name", "id"} | vocabulary.VARIES | vocabulary.GROUPS
     for key in rows[0]:
-        labels = [row.get(key) for row in rows]
-        says_which = (
-            headers.words(key)[-1] in {"name", "id"} | vocabulary.VARIES | vocabulary.GROUPS
-        )
-        if (
-            says_which
-            and not describes_a_run(key)
-            and all(isinstance(each, str | int | float) for each in labels)
-            and len(set(labels)) > 1
-        ):
-            return key
+        if headers.words(key)[-1] in says_which and not describes_a_run(key):
+            labels = [row.get(key) for row in rows]
+            if all(isinstance(each, str | int | float) for each in labels) and len({*labels}) > 1:
+                return key
     return None

@@ -37,9 +37,8 @@ def wraps_an_output(column: list[Json]) -> bool:
     """Whether its objects hold an answer beside the harness's metrics, and are not the answer."""
     first = next((cell for cell in column if type(cell) is dict), {})
     has_answer = any(type(first[key]) is str and ANSWERS.intersection(words(key)) for key in first)
-    return has_answer and any(
-        type(first[key]) is float and names_an_eval_metric(key) for key in first
-    )
+    figures = (key for key in first if type(first[key]) is float)
+    return has_answer and any(map(names_an_eval_metric, figures))
 
 
 def matching(grid: Grid, path: str) -> dict[str, str]:

@@ -48,18 +48,18 @@ def find_header(top: Iterable[list[str]], mapping: Mapping[str, str]) -> Header:
 def grid(headers: list[str], rows: Iterable[tuple[int, list[str]]], delimiter: str) -> Grid:
     """`rows` are those under the header, each after its line number."""
     width = max((position for position, header in enumerate(headers, 1) if header), default=0)
-    kept = [
-        (place, row)
-        for place, row in rows
-        if any(map(str.strip, row)) and row[:width] != headers[:width]
-    ]
+    filled = ((place, row) for place, row in rows if any(map(str.strip, row)))
+    kept = [(place, row) for place, row in filled if row[:width] != headers[:width]]
     notes = []
     while kept and kept[-1][1][0].startswith("#") and len(kept[-1][1]) < width:
         notes.append(f"Line {kept.pop()[0]} was left out as a note.")
     found = Grid(_columns(headers, kept), [place for place, _ in kept], delimiter, notes=notes)
     mark_totals(found)
+    ends_may_be_blank = any(row[width - 1 : width] == [""] for _, row in kept)
     for place, row in kept[: len(found.places)]:
-        is_short = len(row) < width and place not in found.left_out
+        # Editors trim the tab before an empty last cell.
+        is_trimmed = delimiter == "\t" and len(row) == width - 1 and ends_may_be_blank
+        is_short = len(row) < width and place not in found.left_out and not is_trimmed
         if is_short or any(map(str.strip, row[len(headers) :])):
             raise Unreadable(
                 f"Line {place} has {len(row)} cells, and the header has {width}. If the file is "

@@ -16,11 +16,9 @@ _TOO_MANY_TO_AGREE_BY_CHANCE = 4  # Two variants may well agree in a case's id a
 
 def without_copies(groups: list[RowGroup]) -> list[RowGroup]:
     """A list of failures may repeat some of the results, or hold those that the others lack."""
-    whole = max(
-        (g for g in groups if not g.is_of_failures), key=lambda g: len(g.rows), default=None
-    )
-    if whole is None:
+    if not (complete := [group for group in groups if not group.is_of_failures]):
         return groups
+    whole = max(complete, key=lambda group: len(group.rows))
     if whole.path and cells.status(whole.path[-1]) == "passed":
         whole.rows = [{"passed": True} | row for row in whole.rows]
     kept = []
@@ -50,11 +48,8 @@ def mark_copies(grid: Grid) -> None:
         lists[str(label)].append(row)
     longest = max(lists.values(), key=len)
     shorter = {label: rows for label, rows in lists.items() if len(rows) < len(longest)}
-    columns = [
-        column
-        for header, column in grid.columns.items()
-        if header not in keys and any(column[row] is not None for row in longest)
-    ]
+    others = (column for header, column in grid.columns.items() if header not in keys)
+    columns = [column for column in others if any(column[row] is not None for row in longest)]
     if not shorter or len(columns) < _TOO_MANY_TO_AGREE_BY_CHANCE:
         return
     there = {repr([column[row] for column in columns]) for row in longest}

@@ -11,15 +11,11 @@ from .. import headers, vocabulary
 from ..grid import VARIANT, Grid
 from ..headers import leaf, normalised, usual, words
 from ..kinds import kind
+from ..vocabulary import ANSWERS, ASKS, DERIVED, EXPECTS, HOLDS_SCORES, SCORE_PARTS
 
 _BREAK = re.compile(f"{headers.STEP.pattern}|[_ ]+")
-_NO_VARIANT = (
-    vocabulary.EXPECTS
-    | vocabulary.ANSWERS
-    | vocabulary.ASKS
-    | vocabulary.HOLDS_SCORES
-    | vocabulary.DERIVED
-) - {"prompt"}
+_NO_VARIANT = (EXPECTS | ANSWERS | ASKS | HOLDS_SCORES | DERIVED) - {"prompt"}
+_EFFORT = usual("latency_s", "latency_ms", "cost_usd") | vocabulary.TIME_WITHOUT_UNIT
 _ALONE = {"verdict": "passed", "truth": "passed", "number": "score"}  # A variant's only column.
 
 Columns = dict[str, str]  # One variant's headers, by what is left of each without its name.
@@ -35,8 +31,8 @@ def one_row_a_variant(grid: Grid, named: str | None) -> Grid:
 
 
 def _find(grid: Grid) -> dict[str, Columns]:
-    if any(_judges_the_row(grid, header) for header in grid.columns):
-        return {}
+    if any(normalised(h) in usual("status") and kind(x) != "text" for h, x in grid.columns.items()):
+        return {}  # One verdict judges the whole row.
     names_by_rest = defaultdict(list)
     for header in grid.columns:
         for name, rest in _cuts(header):
@@ -53,13 +49,8 @@ def _find(grid: Grid) -> dict[str, Columns]:
 
 def _headed_by_systems(grid: Grid) -> dict[str, Columns]:
     """Columns of verdicts under headers such as `gpt-4o` and `claude`."""
-    found = [
-        header
-        for header, column in grid.columns.items()
-        if headers.names_a_system(header)
-        and words(header)[-1] not in vocabulary.SCORE_PARTS
-        and kind(column) == "verdict"
-    ]
+    names = (h for h in grid.columns if words(h)[-1] not in SCORE_PARTS)
+    found = [h for h in names if headers.names_a_system(h) and kind(grid.columns[h]) == "verdict"]
     return {header: _columns_of(grid, header) for header in found} if len(found) > 1 else {}
 
 
@@ -89,18 +80,10 @@ def _shared(variants: dict[str, Columns]) -> list[str]:
     return [rest for rest in first if all(rest in columns for columns in others)]
 
 
-def _judges_the_row(grid: Grid, header: str) -> bool:
-    return normalised(header) in usual("status") and kind(grid.columns[header]) != "text"
-
-
 def _could_be_a_variant(name: str) -> bool:
-    parts = set(headers.path_words(name))
-    return (
-        parts.isdisjoint(_NO_VARIANT)
-        and not headers.names_an_outcome(name)
-        and words(name)[-1] not in vocabulary.SCORE_PARTS
-        and not words(name)[-1].isdigit()
-    ) or (headers.names_a_system(name) and not headers.names_an_outcome(name))
+    is_a_part = words(name)[-1] in SCORE_PARTS or words(name)[-1].isdigit()
+    is_free = _NO_VARIANT.isdisjoint(headers.path_words(name)) and not is_a_part
+    return (is_free or headers.names_a_system(name)) and not headers.names_an_outcome(name)
 
 
 def _is_outcome(grid: Grid, header: str, rest: str) -> bool:
@@ -117,7 +100,7 @@ def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
     for rest in shared:
         asked = [grid.columns[columns[rest]] for columns in variants.values()]
         # A longer header, such as `expected_facts_found`, judges the answer.
-        expects = len(words(rest)) < 3 and not vocabulary.EXPECTS.isdisjoint(words(rest))
+        expects = len(words(rest)) < 3 and not EXPECTS.isdisjoint(words(rest))
         is_asked = expects or leaf(rest) in usual("input")
         if is_asked and asked.count(asked[0]) < len(asked):
             return False
@@ -128,12 +111,12 @@ def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
         # Outputs that are judged together are the parts of one answer.
         judged_apart = any(map(headers.names_an_outcome, shared)) or len(shared) > 2
         return judged_apart or not any(map(headers.names_an_outcome, {*grid.columns} - own))
-    if any(normalised(header) == "answer" for header in grid.columns):
-        return False
+    if "answer" in map(normalised, grid.columns) or "passed" in map(leaf, {*grid.columns} - own):
+        return False  # There is one answer, which several judges may have graded.
     if any(headers.names_a_system(headers.steps(name)[-1]) for name in variants):
         return True
     # A verdict beside its score is one judgement, and not two.
-    parts = vocabulary.SCORE_PARTS.keys() | (vocabulary.SUCCEEDS if "score" in shared else set())
+    parts = SCORE_PARTS.keys() | (vocabulary.SUCCEEDS if "score" in shared else set())
     measured = [
         rest
         for rest in shared
@@ -143,12 +126,8 @@ def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
     ]
     others = [r for r in shared if r not in measured and words(r)[-1] not in parts]
     if all(name in grid.columns for name in variants):  # Each is an object of its own.
-        return len(measured) > 1 or any(map(_is_effort, others))
+        return len(measured) > 1 or not _EFFORT.isdisjoint(map(leaf, others))
     return len(measured) > 1 and any(kind(grid.columns[first[r]]) != "number" for r in others)
-
-
-def _is_effort(rest: str) -> bool:
-    return leaf(rest) in usual("latency_s", "latency_ms", "cost_usd") | vocabulary.TIME_WITHOUT_UNIT
 
 
 def _stacked(grid: Grid, variants: dict[str, Columns]) -> Grid:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from ....model import Json, JsonObject
@@ -27,12 +28,8 @@ class Traits(NamedTuple):
 
 
 def traits(rows: list[JsonObject]) -> Traits:
-    kinds = {
-        key: kind_of_cell(value)
-        for row in rows[:SAMPLE]
-        for key, value in row.items()
-        if value is not None
-    }
+    pairs = chain.from_iterable(row.items() for row in rows[:SAMPLE])
+    kinds = {key: kind_of_cell(value) for key, value in pairs if value is not None}
     return _traits(tuple(kinds.items()))
 
 
@@ -62,7 +59,7 @@ def _sums_up(key: str) -> bool:
 
 def have_an_outcome(rows: list[JsonObject]) -> bool:
     """An output, a verdict, a score or an error, at any depth."""
-    return any(_is_outcome(key, value) for row in rows[:SAMPLE] for key, value in _leaves(row, 3))
+    return any(_is_outcome(key, value) for row in rows[:SAMPLE] for key, value in leaves(row, 3))
 
 
 def tells_cases_apart(key: str) -> bool:
@@ -73,13 +70,13 @@ def alike(one: JsonObject | set[str], other: JsonObject | set[str]) -> bool:
     return 2 * len(set(one) & set(other)) > max(len(one), len(other))
 
 
-def _leaves(value: JsonObject, depth: int) -> Iterator[tuple[str, Json]]:
+def leaves(value: JsonObject, depth: int) -> Iterator[tuple[str, Json]]:
     for key, inner in value.items():
         yield key, inner
         if depth and type(inner) is list and inner:
             inner = inner[0]
         if depth and type(inner) is dict:
-            yield from _leaves(inner, depth - 1)
+            yield from leaves(inner, depth - 1)
 
 
 def _is_outcome(key: str, value: Json) -> bool:

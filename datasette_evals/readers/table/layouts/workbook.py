@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import chain
-from typing import Any
 
 from ....errors import Unreadable
 from ...faults import cannot_unpack
@@ -39,16 +38,13 @@ def _sheets(source: Source) -> list[tuple[str, list[Row]]]:
         try:
             check_size(sum(m.file_size for m in zipfile.ZipFile(file).infolist()), unpacked=True)
             with closing(load_workbook(file, read_only=True, data_only=True)) as book:
-                return [(each.title, _rows(each)) for each in book.worksheets]
+                for each in book.worksheets:
+                    each.reset_dimensions()  # Some programs state a wrong size, which cuts rows.
+                return [(each.title, list(each.values)) for each in book.worksheets]
         except (zipfile.BadZipFile, SyntaxError, KeyError) as error:
             raise cannot_unpack(error) from error
         except (TypeError, ValueError) as error:
             raise Unreadable(f"The workbook cannot be read ({error}). Save it as CSV.") from error
-
-
-def _rows(worksheet: Any) -> list[Row]:
-    worksheet.reset_dimensions()  # Some programs state a wrong size, which would cut rows off.
-    return list(worksheet.values)
 
 
 def _as_text(typed: list[Row]) -> list[list[str]]:

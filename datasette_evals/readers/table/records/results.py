@@ -3,21 +3,23 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 
 from ....errors import Unreadable
 from ....model import Case, Json, Result, Score, Status
-from ...values import count
+from ...values import count, text
 from .. import cells
 from ..grid import Grid
 from ..headers import leaf
 from ..kinds import kind
 from ..numbers import amounts, numbers
 from ..roles.model import Roles
-from ..vocabulary import TRUTHS
+from ..vocabulary import NO_ERROR, TRUTHS
 from .scores import listed_scores, score_columns
 
 # Beside a failing verdict, `status: failed` only repeats it.
 _CALL_FAILED = {("errored", "unscored"), ("errored", "failed"), ("failed", "unscored")}
+_OUTCOMES = {"status", "error", "output"}
 # Not 007 or 1.10, which as numbers would lose digits.
 _LOSSLESS_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,]([0-9]*[1-9]|0))?")
 
@@ -34,11 +36,7 @@ def results(roles: Roles) -> list[Result]:
     found = [Result(case, "unscored") for case in cases]
     for row, result in enumerate(found):
         if result.case.name is None and result.case.input is None:
-            header = roles.fields["input" if "input" in roles.fields else "name"]
-            raise Unreadable(
-                f"{roles.grid.place(row)} has nothing in the column {header!r}, so it belongs to "
-                "no case. Fill it in, or remove the row."
-            )
+            result.case.name = _spare_name(roles, row)
     for field, column in _case_fields(roles.grid, roles).items():
         for result, value in zip(found, column, strict=True):
             setattr(result.case, field, value)
@@ -55,10 +53,8 @@ def results(roles: Roles) -> list[Result]:
         # Beside a score of the harness's own, its list of checks only explains that score.
         deciding = result.scores
         if roles.check_lists:
-            checks = [
-                s for h in roles.check_lists for s in listed_scores(roles.grid.columns[h][row])
-            ]
-            result.scores = [*result.scores, *checks]
+            lists = (listed_scores(roles.grid.columns[header][row]) for header in roles.check_lists)
+            result.scores = list(chain(result.scores, *lists))
             if "check" in roles.mapped or not roles.scores:
                 deciding = result.scores
         if "status" not in roles.fields:
@@ -104,6 +100,20 @@ def _names(roles: Roles, questions: list[str | None]) -> list[str | None]:
     return names
 
 
+def _spare_name(roles: Roles, row: int) -> str:
+    """For a result that lacks its input, as one that timed out may: a text that no other has."""
+    columns = roles.grid.columns
+    if any(columns[roles.fields[f]][row] is not None for f in roles.fields.keys() & _OUTCOMES):
+        for column in map(columns.__getitem__, roles.metadata):
+            if type(name := column[row]) is str and None not in column and column.count(name) == 1:
+                return name
+    header = roles.fields["input" if "input" in roles.fields else "name"]
+    raise Unreadable(
+        f"{roles.grid.place(row)} has nothing in the column {header!r}, so it belongs to no case. "
+        "Fill it in, or remove the row."
+    )
+
+
 def _variants(roles: Roles) -> list[str | None]:
     """Such as `bm25 / k=5`: a bare number or truth would not say what varies."""
     columns = []
@@ -115,11 +125,8 @@ def _variants(roles: Roles) -> list[str | None]:
 
 
 def _case_fields(grid: Grid, roles: Roles) -> dict[str, list[Json]]:
-    fields: dict[str, list[Json]] = {
-        field: labels(roles, field)
-        for field in ("expected", "source_path")
-        if field in roles.fields
-    }
+    present = roles.fields.keys() & {"expected", "source_path"}
+    fields: dict[str, list[Json]] = {field: labels(roles, field) for field in present}
     if header := roles.fields.get("tags"):
         fields["tags"] = [cells.listed(cell, ",;|") for cell in grid.columns[header]]
     return fields
@@ -128,16 +135,17 @@ def _case_fields(grid: Grid, roles: Roles) -> dict[str, list[Json]]:
 def _result_fields(grid: Grid, roles: Roles) -> dict[str, list[Json]]:
     fields: dict[str, list[Json]] = {}
     for field, header in roles.fields.items():
+        column = grid.columns[header]
         if field in ("output", "prompt"):
-            fields[field] = list(map(cells.as_text, grid.columns[header]))
+            fields[field] = list(map(cells.as_text, column))
         elif field in ("provider", "model"):
             fields[field] = labels(roles, field)
         elif field == "retrieved":
-            fields[field] = list(map(cells.listed, grid.columns[header]))
+            fields[field] = list(map(cells.listed, column))
         elif field == "status":
             fields[field] = cells.statuses(grid, header)
         elif field == "error":
-            fields[field] = cells.errors(grid, header)
+            fields[field] = [None if cells.word(x) in NO_ERROR else text(x) for x in column]
         elif field == "latency_s":
             fields[field] = amounts(grid, header, units={"s": 1, "ms": 1000})
         elif field == "latency_ms":
@@ -172,9 +180,8 @@ def _typed(grid: Grid, header: str) -> list[Json]:
         return [cell and TRUTHS[cell.lower()] for cell in column]
     if all(map(_LOSSLESS_NUMBER.fullmatch, distinct)):
         with suppress(Unreadable):  # Numbers that could be read two ways stay as written.
-            return [
-                int(n) if n is not None and n.is_integer() else n for n in numbers(grid, header)
-            ]
+            values = numbers(grid, header)
+            return [int(n) if n is not None and n.is_integer() else n for n in values]
     return column
 
 

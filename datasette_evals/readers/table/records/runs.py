@@ -29,15 +29,12 @@ def runs(
     described = zip(*(labels(roles, field) for field in _RUN_FIELDS), strict=True)
     for (own_id, suite, label, commit, branch), members in _grouped(enumerate(described)).items():
         for group in [members] if own_id else _split_by_time(members, rows, moments, roles):
-            started_at = min(
-                filter(None, (moments[row] for row in group)), key=instant, default=None
-            )
+            known = filter(None, map(moments.__getitem__, group))
+            started_at = min(known, key=instant, default=None)
             dated = started_at and time_header not in as_written.unkeyed
             own = [fingerprints[at] for at in dict.fromkeys(grid.places[row] for row in group)]
             left_out = as_written.left_out if len(group) == len(rows) else ()
-            content = hashlib.sha256(
-                b"".join(sorted([*own, *map(fingerprints.__getitem__, left_out)]))
-            )
+            content = hashlib.sha256(b"".join(sorted(own + [fingerprints[at] for at in left_out])))
             if time_in_name and not dated:  # Equal answers on two days are two runs.
                 content.update(time_in_name.isoformat().encode())
             found = [rows[row] for row in group]
@@ -90,13 +87,9 @@ def _split_by_time(
     slots = len({_slot(rows[row]) for row in members})
     if slots == len(members):
         return [members]
-    if all(2 * len({_slot(rows[row]) for row in group}) > slots for group in by_time):
-        return by_time
-    sittings = _split_at_pauses(members, rows, moments)
-    if len(sittings) > 1 and all(
-        2 * len({_slot(rows[row]) for row in group}) > slots for group in sittings
-    ):
-        return sittings
+    for groups in (by_time, _split_at_pauses(members, rows, moments)):
+        if groups[1:] and all(2 * len({_slot(rows[row]) for row in g}) > slots for g in groups):
+            return groups
     instants = [instant(moment) for row in members if (moment := moments[row])]
     if max(instants) - min(instants) < _LONGEST_RUN:
         return [members]  # The cases that recur are repeats.

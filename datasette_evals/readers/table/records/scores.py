@@ -19,11 +19,7 @@ _VERDICTS: dict[Status | None, bool] = {"passed": True, "failed": False}
 def score_columns(roles: Roles) -> tuple[list[list[Score | None]], list[str]]:
     """Each score's column, and the headers of a reason or threshold that has no score to join."""
     grid = roles.grid
-    shared = {
-        part: roles.fields[part]
-        for part in ("reason", "threshold", "metric")
-        if part in roles.fields
-    }
+    shared = {p: roles.fields[p] for p in ("reason", "threshold", "metric") if p in roles.fields}
     if len(roles.scores) == 1:
         ((header, score),) = roles.scores.items()
         parts = shared | score.parts
@@ -32,14 +28,9 @@ def score_columns(roles: Roles) -> tuple[list[list[Score | None]], list[str]]:
     columns = [_score_column(roles, h, score, score.parts) for h, score in roles.scores.items()]
     if "reason" in shared and "status" in roles.fields:
         # The reason explains the verdict itself, and as a score's it is shown and searched.
-        verdicts = cells.statuses(grid, roles.fields["status"])
-        reasons = map(cells.as_text, grid.columns[shared.pop("reason")])
-        columns.append(
-            [
-                Score("verdict", passed=_VERDICTS.get(verdict), reason=reason) if reason else None
-                for verdict, reason in zip(verdicts, reasons, strict=True)
-            ]
-        )
+        verdicts = map(_VERDICTS.get, cells.statuses(grid, roles.fields["status"]))
+        rows = zip(verdicts, map(cells.as_text, grid.columns[shared.pop("reason")]), strict=True)
+        columns.append([Score("verdict", passed=x, reason=why) if why else None for x, why in rows])
     return columns, list(shared.values())
 
 
@@ -52,15 +43,10 @@ def listed_scores(cell: Json) -> list[Score]:
             passed = _VERDICTS.get(cells.status(parts.get("passed", parts.get("ok"))))
             # Beside a verdict, a `value` may be what the check looked for.
             value = number(parts.get("score", parts.get("value") if passed is None else None))
-            scores.append(
-                Score(
-                    check_name(check) or "check",
-                    float(passed) if value is None and passed is not None else value,
-                    number(parts.get("threshold")),
-                    passed,
-                    text(parts.get("reason") or parts.get("evidence") or parts.get("detail")),
-                )
-            )
+            value = float(passed) if value is None and passed is not None else value
+            reason = text(parts.get("reason") or parts.get("evidence") or parts.get("detail"))
+            threshold = number(parts.get("threshold"))
+            scores.append(Score(check_name(check) or "check", value, threshold, passed, reason))
     return scores
 
 
@@ -80,15 +66,8 @@ def _score_column(
     # Among numbers, the word `no` or `failed` is not the number 0.
     words_count = set(values) <= {None, 0, 1} and kind(grid.columns[header]) != "number"
     column: list[Score | None] = []
-    for cell, value, threshold, metric, verdict, reason in zip(
-        grid.columns[header],
-        values,
-        marks,
-        metrics,
-        beside("passed"),
-        beside("reason"),
-        strict=False,
-    ):
+    columns = grid.columns[header], values, marks, metrics, beside("passed"), beside("reason")
+    for cell, value, threshold, metric, verdict, reason in zip(*columns, strict=False):
         score = Score(metric or role.name, value, threshold, reason=cells.as_text(reason))
         if value is None and cell is not None:
             score.raw_value = text(cell)

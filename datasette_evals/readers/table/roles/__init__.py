@@ -22,8 +22,9 @@ def find_roles(grid: Grid, of_user: Mapping[str, str], of_tool: Mapping[str, str
     scores.take_named(roles)  # `tone_score`, `scores.tone`
     verdicts.take_others(roles)  # `answer_correct`, or any column of PASS and FAIL.
     scores.take_unnamed(roles)  # Figures on the scale of a score.
+    verdicts.take_a_flag(roles)  # `exact_match`, which stays a score too.
     call_state.take(roles)  # `status: ok`
     fields.take_reason(roles)  # `judge_comment`
-    if "*" not in {**of_tool, **of_user}.get("ignore", "").split(","):
-        roles.keep_the_rest()
+    while roles.free and "*" not in {**of_tool, **of_user}.get("ignore", "").split(","):
+        roles.metadata.append(roles.take(next(iter(roles.free))))
     return roles

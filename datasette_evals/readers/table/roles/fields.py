@@ -20,9 +20,8 @@ def take_usual(roles: Roles) -> None:
         if name == "status" or name in roles.fields or name in roles.mapped:
             continue
         for group in groups:
-            if claims := [
-                h for h in roles.free if normalised(h) in group and _fits(roles, name, h)
-            ]:
+            headed = (header for header in roles.free if normalised(header) in group)
+            if claims := [header for header in headed if _fits(roles, name, header)]:
                 claim(roles, name, claims)
                 break
     if "variant" in roles.fields:
@@ -35,10 +34,8 @@ def _take_actual_beside_predicted(roles: Roles) -> None:
     if {"output", "expected"} & roles.fields.keys() or usual("expected") & keys:
         return
     answers = {words(h)[0]: h for h in roles.free if normalised(h) in usual("output")}
-    if (
-        answers.keys() in ({"actual", "predicted"}, {"actual", "generated"})
-        and usual("input") & keys
-    ):
+    are_a_pair = answers.keys() in ({"actual", "predicted"}, {"actual", "generated"})
+    if are_a_pair and usual("input") & keys:
         roles.assign("expected", answers["actual"], guessed=True)
 
 
@@ -47,9 +44,7 @@ def claim(roles: Roles, name: str, claims: list[str]) -> None:
     roles.assign(name, claims[0])
     spell = cells.status if name == "status" else cells.as_text
     for other in claims[1:]:
-        if list(map(spell, roles.grid.columns[other])) == list(
-            map(spell, roles.grid.columns[claims[0]])
-        ):
+        if [*map(spell, roles.grid.columns[other])] == [*map(spell, roles.grid.columns[claims[0]])]:
             roles.take(other)
         elif name not in ("retrieved", "tags"):  # These change no case, count or verdict.
             roles.rivals.setdefault(name, [claims[0]]).append(other)
@@ -115,14 +110,10 @@ def _fits(roles: Roles, name: str, header: str) -> bool:
     if name == "retrieved":
         return kind not in ("number", "truth")
     if name == "run" and len(column) > 2:  # An id that differs in each row is the row's own.
-        found = sample(column)
-        return len(set(map(str, found))) < len(found) or _holds_one_case(roles)
+        case = roles.fields.get("input") or roles.fields.get("name")
+        is_one_case = case is not None and roles.variety(case) == 1
+        return len(set(map(str, sample(column)))) < len(sample(column)) or is_one_case
     return True
-
-
-def _holds_one_case(roles: Roles) -> bool:
-    header = roles.fields.get("input") or roles.fields.get("name")
-    return header is not None and len(set(map(str, roles.grid.columns[header]))) == 1
 
 
 def _is_about(header: str, telling: frozenset[str]) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
 
 from .. import headers, vocabulary
 from ..grid import KEY
@@ -19,18 +18,19 @@ _TELL_ROWS_APART = ("name", "input", "provider", "repeat", "run", "suite", "labe
 def take_name(roles: Roles) -> None:
     name, question = roles.fields.get("name"), roles.fields.get("input")
     if name and "name" not in roles.mapped and _names_nothing(roles, name, question):
-        roles.release("name")
+        roles.free[roles.fields.pop("name")] = roles.kinds[name]
     if "name" in roles.fields:
         return
     found = _ids(roles) or ([] if question else _first_to_differ(roles))
     if found and found[0].startswith(KEY):
         found = _under_every_key(roles, found[0]) or found
     if question:
-        found = [header for header in found if _variety(roles, header) >= _variety(roles, question)]
+        asked = roles.variety(question)
+        found = [header for header in found if roles.variety(header) >= asked]
         # Under a usual header, the input names its case well, and stored cases are known by it.
         if "input" not in roles.guessed:
             found = [h for h in found if h.startswith(KEY) and h not in roles.grid.unkeyed]
-        found = [h for h in found if not h.startswith(KEY) or _one_to_one(roles, h, question)]
+        found = [h for h in found if not h.startswith(KEY) or roles.variety(h, question) == asked]
     if found:
         roles.assign("name", found[0], guessed=True)
 
@@ -39,32 +39,27 @@ def take_variants_and_repeats(roles: Roles) -> None:
     """Where cases recur, a column whose every value goes with every case says why."""
     if not {"name", "input"} & roles.fields.keys():
         return
-    if "name" in roles.fields and _variety(roles, roles.fields["name"]) == _size(roles):
+    if "name" in roles.fields and roles.variety(roles.fields["name"]) == _size(roles):
         return  # No case recurs.
     model = roles.fields.get("model")
     known = [roles.fields[name] for name in _TELL_ROWS_APART if name in roles.fields]
     known += roles.variants or filter(None, [model])
-    if (time := roles.fields.get("started_at")) and 2 * _variety(roles, time) <= _size(roles):
+    if (time := roles.fields.get("started_at")) and 2 * roles.variety(time) <= _size(roles):
         known.append(time)  # It is a run's time, and not each row's.
-    row_cases: Sequence[Hashable] = list(
-        zip(*(_cells(roles, header) for header in known), strict=True)
-    )
     found = []
-    candidates = sorted(
-        roles.having("text", "number", "truth"), key=lambda h: not _is_headed_as_varying(h)
-    )
-    for header in [*filter(None, [model]), *candidates]:
-        if len(set(row_cases)) == len(row_cases):
-            break
-        if header in known or not _crosses(roles, row_cases, header):
+    free = sorted(roles.having("text", "number", "truth"), key=_is_headed_as_varying, reverse=True)
+    cases = roles.variety(*known)
+    for header in [*filter(None, [model]), *free]:
+        if cases == _size(roles) or header in known or not _crosses(roles, known, cases, header):
             continue
-        row_cases = list(zip(row_cases, _cells(roles, header), strict=True))
+        known.append(header)
+        cases = roles.variety(*known)
         if not _counts_repeats(roles, header):
             found.append(roles.take(header))
         elif "repeat" not in roles.fields and set(figures(roles.grid, header)) & {0, 1}:
             roles.assign("repeat", header, guessed=True)
     if found and "variant" not in roles.mapped:
-        shown = [model] if model and not roles.variants and _variety(roles, model) > 1 else []
+        shown = [model] if model and not roles.variants and roles.variety(model) > 1 else []
         roles.variants += found + shown
     else:
         roles.metadata += [header for header in found if header != model]
@@ -78,28 +73,20 @@ def _size(roles: Roles) -> int:
     return len(roles.grid.places)
 
 
-def _variety(roles: Roles, header: str) -> int:
-    return len(set(_cells(roles, header)))
-
-
-def _one_to_one(roles: Roles, one: str, other: str) -> bool:
-    pairs = set(zip(_cells(roles, one), _cells(roles, other), strict=True))
-    return len(pairs) == _variety(roles, one) == _variety(roles, other)
-
-
 def _names_nothing(roles: Roles, name: str, question: str | None) -> bool:
     """Whether it is an id that all rows share, or always stands for several inputs."""
-    if _variety(roles, name) == _size(roles):
+    if roles.variety(name) == _size(roles):
         return False
     if question:
         pairs = set(zip(_cells(roles, name), _cells(roles, question), strict=True))
         return min(Counter(label for label, _ in pairs).values(), default=0) > 1
-    return _variety(roles, name) == 1 and any(_variety(roles, h) > 1 for h in _ids(roles))
+    return roles.variety(name) == 1 and any(roles.variety(h) > 1 for h in _ids(roles))
 
 
 def _could_name(roles: Roles, header: str) -> bool:
-    return 2 * roles.grid.columns[header].count(None) < _size(roles) and not (
-        headers.names_an_outcome(header)
+    return not (
+        roles.is_mostly_blank(header)
+        or headers.names_an_outcome(header)
         or words(header)[-1] in vocabulary.VARIES | vocabulary.GROUPS | vocabulary.REPEATS
         or words(header)[0] in vocabulary.VARIES | vocabulary.REPEATS | vocabulary.TRACES
     )
@@ -117,17 +104,16 @@ def _ids(roles: Roles) -> list[str]:
         return words(header)[-1] in vocabulary.IDS
 
     found = [h for h in roles.having("text", "number") if _could_name(roles, h) and is_id(h)]
-    return sorted(found, key=lambda h: (len(headers.steps(h)), -_variety(roles, h), h == "title"))
+    return sorted(found, key=lambda h: (len(headers.steps(h)), -roles.variety(h), h == "title"))
 
 
 def _first_to_differ(roles: Roles) -> list[str]:
     """Where no header helps, the first text or row number that differs between cases names them."""
     apart = [*roles.variants, *(roles.fields[f] for f in ("model", "repeat") if f in roles.fields)]
     for header in roles.having("text", "number"):
-        rows = set(zip(*(_cells(roles, each) for each in (header, *apart)), strict=True))
         if (
             _could_name(roles, header)
-            and len(rows) == _size(roles)
+            and roles.variety(header, *apart) == _size(roles)
             and (roles.free[header] == "text" or _counts_up(roles, header))
             and not _TIME.match(str(roles.grid.columns[header][0]))
         ):
@@ -137,13 +123,13 @@ def _first_to_differ(roles: Roles) -> list[str]:
 
 def _under_every_key(roles: Roles, key: str) -> list[str]:
     """If the same many texts stand under each of a few keys, the keys are variants."""
-    keys = _variety(roles, key)
+    keys = roles.variety(key)
     return [
         header
         for header in roles.having("text")
         if _could_name(roles, header)
-        and keys < _variety(roles, header) <= _size(roles) / (_CROSSED * keys)
-        and len({*zip(_cells(roles, header), _cells(roles, key), strict=True)}) == _size(roles)
+        and keys < roles.variety(header) <= _size(roles) / (_CROSSED * keys)
+        and roles.variety(header, key) == _size(roles)
     ]
 
 
@@ -158,12 +144,12 @@ def _is_headed_as_varying(header: str) -> bool:
     )
 
 
-def _crosses(roles: Roles, row_cases: Sequence[Hashable], header: str) -> bool:
+def _crosses(roles: Roles, known: list[str], cases: int, header: str) -> bool:
     """Whether each value of the column goes with each case, as variants and repeats do."""
-    variety = _variety(roles, header)
+    variety = roles.variety(header)
     if not 1 < variety <= _MOST_VARIANTS or None in roles.grid.columns[header]:
         return False
-    pairs, cases = Counter(zip(row_cases, _cells(roles, header), strict=True)), len(set(row_cases))
+    pairs = Counter(zip(*(_cells(roles, each) for each in (*known, header)), strict=True))
     if header.startswith(KEY):
         return len(pairs) > cases
     if headers.names_an_outcome(header) or is_prose(roles.grid.columns[header]):

@@ -34,12 +34,12 @@ def apply(grid: Grid, of_user: Mapping[str, str], of_tool: Mapping[str, str]) ->
                 found += [(name, header, starred) for header, starred in matches.items()]
                 if not matches and name in of_user:
                     unmatched.append(path)
-    roles, taken = Roles.of(grid), set()
+    roles = Roles.of(grid)
     # A column that is named outright is not also one of those that a `*` stands for.
     for name, header, starred in sorted(found, key=lambda each: bool(each[2])):
-        if not (starred and header in taken):
+        if not (starred and header in roles.told):
             _take(roles, name, header, starred)
-            taken.add(header)
+            roles.told.add(header)
     roles.unmatched = unmatched
     return roles
 

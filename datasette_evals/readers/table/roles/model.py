@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from ....model import Status
+from .. import cells
 from ..grid import VARIANT, Grid
 from ..kinds import Kind, kind
 from ..layouts.paths import inside
+from ..vocabulary import MISSING
 
 
 @dataclass
@@ -18,9 +21,11 @@ class ScoreRole:
 @dataclass
 class Roles:
     grid: Grid
+    kinds: dict[str, Kind]
     free: dict[str, Kind]  # The columns that have no role yet.
     fields: dict[str, str] = field(default_factory=dict)  # The header of each field.
     mapped: set[str] = field(default_factory=set)  # The fields that a mapping gave.
+    told: set[str] = field(default_factory=set)  # The headers that a mapping named.
     guessed: set[str] = field(default_factory=set)  # Those that have no usual header.
     variants: list[str] = field(default_factory=list)  # Together, they name a row's variant.
     scores: dict[str, ScoreRole] = field(default_factory=dict)
@@ -32,7 +37,8 @@ class Roles:
 
     @classmethod
     def of(cls, grid: Grid) -> "Roles":
-        return cls(grid, {header: kind(column) for header, column in grid.columns.items()})
+        kinds = {header: kind(column) for header, column in grid.columns.items()}
+        return cls(grid, kinds, dict(kinds))
 
     @property
     def headers(self) -> list[str]:
@@ -43,6 +49,21 @@ class Roles:
     def has_checks(self) -> bool:
         """Whether some score has verdicts."""
         return any(score.decides or "passed" in score.parts for score in self.scores.values())
+
+    def said(self, header: str) -> set[str]:
+        """The different words in a column."""
+        return set(map(cells.word, set(map(str, self.grid.columns[header])))) - MISSING
+
+    def verdicts(self, header: str) -> list[Status | None]:
+        """None stands for a cell that is no verdict."""
+        return list(map(cells.status, self.grid.columns[header]))
+
+    def variety(self, *headers: str) -> int:
+        """How many different rows these columns have."""
+        return len(set(zip(*(map(str, self.grid.columns[h]) for h in headers), strict=True)))
+
+    def is_mostly_blank(self, header: str) -> bool:
+        return 2 * self.grid.columns[header].count(None) >= len(self.grid.places)
 
     def having(self, *kinds: Kind) -> Iterator[str]:
         """The free columns of these kinds. They may be taken meanwhile."""
@@ -64,17 +85,8 @@ class Roles:
         if guessed:
             self.guessed.add(name)
 
-    def release(self, name: str) -> None:
-        header = self.fields.pop(name)
-        self.free[header] = kind(self.grid.columns[header])
-
-    def keep_the_rest(self) -> None:
-        while self.free:
-            self.metadata.append(self.take(next(iter(self.free))))
-
     def most_varied(self) -> str:
         """The column that is likeliest to tell cases apart."""
-        columns = self.grid.columns
-        texts = [header for header in columns if kind(columns[header]) == "text"] or list(columns)
+        texts = [header for header, kind in self.kinds.items() if kind == "text"] or [*self.kinds]
         others = [header for header in texts if header != self.fields.get("output")] or texts
-        return max(others, key=lambda header: len(set(map(str, columns[header]))))
+        return max(others, key=self.variety)

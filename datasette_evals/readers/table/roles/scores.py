@@ -3,7 +3,7 @@
 from ....model import JsonObject
 from .. import cells, headers, vocabulary
 from ..headers import leaf, normalised, steps, words
-from ..kinds import figures, kind, sample, scale
+from ..kinds import figures, sample, scale
 from ..summary import averaged
 from ..vocabulary import HOLDS_SCORES, SCORE_NAMES, SCORE_PARTS, SCORE_VALUES
 from .call_state import may_speak_of_calls
@@ -30,7 +30,8 @@ def take_unnamed(roles: Roles) -> None:
     waiting = {header for header in roles.free if may_speak_of_calls(roles, header)}
     judged = "status" in roles.fields or bool(waiting)
     # A model's outputs with nothing else to judge them are judged by the figures beside them.
-    has_outputs = leaf(roles.fields.get("output", "")) in headers.usual("output") - {"answer"}
+    outputs = headers.usual("output") - (set() if "model" in roles.fields else {"answer"})
+    has_outputs = leaf(roles.fields.get("output", "")) in outputs
     is_ungraded = has_outputs and not (judged or roles.scores or roles.check_lists)
     for header in roles.having("number"):
         if header in waiting or not vocabulary.EXPECTS.isdisjoint(map(leaf, steps(header)[:-1])):
@@ -52,9 +53,7 @@ def take_unnamed(roles: Roles) -> None:
         if is_score:
             take(roles, header)
     # Beside a verdict, an unknown true or false more likely describes the case.
-    if not judged and (
-        not roles.scores or any(kind(roles.grid.columns[h]) == "truth" for h in roles.scores)
-    ):
+    if not judged and (not roles.scores or "truth" in map(roles.kinds.get, roles.scores)):
         for header in roles.having("truth"):
             if _is_figure(roles, header) and len(steps(header)) == 1:
                 take(roles, header)
@@ -72,7 +71,7 @@ def _gives_verdicts(roles: Roles, header: str) -> bool:
     """True alone is no pass, as it may answer "is it toxic?". Beside `fail`, it is one."""
     if roles.free[header] not in ("truth", "verdict"):
         return False
-    said = set(map(cells.word, sample(roles.grid.columns[header])))
+    said = roles.said(header)
     is_graded = not said <= vocabulary.TRUTHS.keys() and words(header)[-1] == "correctness"
     return is_graded or any(map(cells.says_pass_or_fail, said))
 
@@ -126,9 +125,8 @@ def _is_figure(roles: Roles, header: str) -> bool:
 
 def _lists_checks(roles: Roles, header: str) -> bool:
     """Passages have a name and a score too, but no verdict."""
-    items = [
-        item for cell in sample(roles.grid.columns[header]) if type(cell) is list for item in cell
-    ]
+    lists = (cell for cell in sample(roles.grid.columns[header]) if type(cell) is list)
+    items = [item for cell in lists for item in cell]
     values = SCORE_VALUES if words(header)[-1] in HOLDS_SCORES else ()
 
     def is_judged(item: JsonObject) -> bool:

@@ -1,0 +1,136 @@
+"""A reading that part of the file speaks against is refused, with a command that settles it."""
+
+import pandas
+import pytest
+
+from tests.readers.support import rejection, save, settled, write
+from tests.support import column, imported, run_import, value
+
+PASS, FAIL, NONE, ERROR = "passed", "failed", "unscored", "errored"
+CASES = [
+    {"id": "a", "question": "Why?", "passed": True},
+    {"id": "b", "question": "How?", "passed": False},
+]
+GRADED = [{"question": "Why?", "f1": 1}, {"question": "How?", "f1": 0.5}]
+
+
+def statuses(db):
+    return column(db, "select status from results order by id")
+
+
+def table(tmp_path, header, rows):
+    lines = [f"input,output,{header}", *(f"q{n},a,{row}" for n, row in enumerate(rows))]
+    return write(tmp_path / "run.csv", "\n".join(lines) + "\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "words", "expected"),
+    [
+        ("ok,found", ["true,", ",true", ",false"], "only some rows", [PASS, PASS, FAIL]),
+        ("correctness,polite", ["partial,n/a", "n/a,yes"], "only some rows", [FAIL, PASS]),
+        ("correct,judge_correct", ["yes,no", "no,no"], "could be the status", [FAIL, FAIL]),
+        ("ok,answer_correct", ["true,false", "false,false"], "could be the status", [FAIL, FAIL]),
+        ("success,intent_match,f1", ["true,false,1", "true,true,1"], "could be the", [FAIL, PASS]),
+        (
+            "status,evaluation",
+            ["✅ Ran,❌ Differs", "✅ Ran,✅ Same"],
+            "could be the",
+            [FAIL, PASS],
+        ),
+        ("success,error", ["true,", "false,Timeout"], "a call returned", [PASS, ERROR]),
+        ("report.status,f1", ["success,1", "failed,0.5"], "a call returned", [NONE, NONE]),
+        (
+            "passed,error",
+            ["yes,Disk full", "yes,No route", "no,Leak"],
+            "Most rows",
+            [PASS, PASS, FAIL],
+        ),
+        ("mark", ["Correct", "Adequate", "Adequate"], "in place of 'adequate'", [NONE] * 3),
+        ("outcome", ["TP", "FP", "TP"], "looks like the verdict", [NONE] * 3),
+        ("mark", ["PASS: fine", "FAIL: curt", "PASS: good"], "looks like", [PASS, FAIL, PASS]),
+    ],
+)
+def test_a_verdict_in_doubt(header, rows, words, expected, tmp_path, db):
+    message = rejection(table(tmp_path, header, rows), db)
+    assert words in message
+    assert f"Its columns are input, output, {header.replace(',', ', ')}." in message
+    assert statuses(settled(message, db)) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "expected"),
+    [
+        ("passed,answer_correct", ["yes,no", "no,no"], [PASS, FAIL]),
+        ("passed,retrieval_hit", ["yes,yes", ",no"], [PASS, NONE]),
+        ("passed,skipped", ["yes,", ",true"], [PASS, NONE]),
+        ("passed,error", ["yes,Timeout", "yes,", "no,"], [ERROR, PASS, FAIL]),
+        ("success,error", ["true,", "false,"], [PASS, FAIL]),
+        ("judge,f1", ["large,1", "large,0"], [NONE, NONE]),
+        ("expected_outcome,f1", ["blocked,1", "blocked,0"], [NONE, NONE]),
+    ],
+)
+def test_what_is_no_cause_for_doubt(header, rows, expected, tmp_path, db):
+    assert statuses(imported(db, table(tmp_path, header, rows))) == expected
+
+
+@pytest.mark.parametrize(
+    ("document", "words", "expected"),
+    [
+        ({"cases": CASES, "safety": [{"name": "leak", "ok": "FAIL"}]}, "'safety'", [PASS, FAIL]),
+        (
+            {"cases": CASES, "best": {"id": "a"}, "more": [{"case_id": "c", "f1": 0}]},
+            "under 'more'",
+            [PASS, FAIL],
+        ),
+        (
+            [{"name": "old", "cases": CASES, "extra": [{"ticket_id": "c", "f1": 0}]}],
+            "under 'extra'",
+            [PASS, FAIL],
+        ),
+        (
+            {"summary": CASES, "rounds": [{"id": c, "query": "So?", "f1": 1} for c in "aab"]},
+            "the same cases under 'summary' and 'rounds'",
+            [PASS, FAIL],
+        ),
+        (
+            {"good_ones": GRADED, "failed_ones": [{"question": "Who?", "f1": 0}]},
+            "lists failures under 'failed_ones'",
+            [NONE] * 3,
+        ),
+        (
+            {"total": 2, "cases": [*CASES, {"id": "all", "passed": True}]},
+            "states a total of 2, but lists 3",
+            [PASS, FAIL, PASS],
+        ),
+    ],
+)
+def test_every_part_of_a_document_is_accounted_for(document, words, expected, tmp_path, db):
+    message = rejection(save(tmp_path / "run.json", document), db)
+    assert words in message
+    assert statuses(settled(message, db)) == expected
+
+
+@pytest.mark.parametrize(
+    ("document", "total"),
+    [
+        ({"total": 2, "old": CASES, "new": CASES}, 4),
+        ({"total": 2, "cases": [*CASES, {"id": "c", "passed": "skip"}]}, 3),
+        ({"cases": CASES, "slowest": [{"id": "b", "passed": False}]}, 2),
+        ({"cases": CASES, "earlier": [{"run_id": "r", "accuracy": 0.5, "passed": 1}]}, 2),
+        ({"cases": CASES, "gates": [{"name": "f1", "threshold": 0.5, "passed": True}]}, 2),
+        ([case | {"checks": [{"name": "tone", "passed": True}]} for case in CASES], 2),
+    ],
+)
+def test_parts_that_agree_with_the_reading(document, total, tmp_path, db):
+    imported(db, save(tmp_path / "run.json", document))
+    assert value(db, "select sum(total) from runs") == total
+
+
+def test_a_sheet_that_could_hold_scores_is_not_left_out(tmp_path, db):
+    with pandas.ExcelWriter(tmp_path / "run.xlsx") as book:
+        for title in ("One", "Two"):
+            pandas.DataFrame(CASES).to_excel(book, sheet_name=title)
+        pandas.DataFrame({"id": ["c", "d"], "clarity": [4, 2]}).to_excel(book, sheet_name="More")
+    message = run_import(tmp_path / "run.xlsx", db).stderr
+    assert "'More' has figures that could be scores" in message
+    assert column(settled(message, db), "select suite from runs order by 1") == ["One", "Two"]
