@@ -11,7 +11,7 @@ where (select coalesce(sum(scored + left_out), 0) from run_metrics where run_id 
 union all
 select 'binned scores', key from runs
 where (
-  select total(bin.value) from _run_bins, json_each(bins) as bin
+  select total(bin.value) from _run_bins, json_each(bins, '$[1]') as bin
   where run_id = runs.id and measure = 'scores.value'
 ) != (select total(scored) from run_metrics where run_id = runs.id)
 union all

@@ -20,6 +20,7 @@ MOST_BARS = 20
 LARGEST = 1e300  # A histogram leaves out what is further from 0.
 
 _SQL = statements(__file__, "sql/bins.sql")
+_as_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def bar_width(low: float, high: float, least: int = 0) -> Decimal:
@@ -30,14 +31,15 @@ def bar_width(low: float, high: float, least: int = 0) -> Decimal:
 
 
 def binned(numbers: Iterable[float]) -> str:
-    """JSON that gives the start of each range, and how many of the numbers lie in it.
+    """Two lists as JSON: the start of each range, and how many of the numbers lie in it.
 
     The lowest and the highest number each start a range, so that a histogram knows its ends.
     """
     ordered = sorted(numbers)
     ordered = ordered[bisect_left(ordered, -LARGEST) : bisect_right(ordered, LARGEST)]
     are_few = len(ordered) <= MOST_BARS or ordered[0] == ordered[-1]
-    return json.dumps(Counter(ordered) if are_few else _ranges(ordered), separators=(",", ":"))
+    ranges = Counter(ordered) if are_few else _ranges(ordered)
+    return _as_json([list(ranges), list(ranges.values())])
 
 
 def _ranges(ordered: list[float]) -> dict[float, int]:

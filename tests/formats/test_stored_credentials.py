@@ -86,7 +86,7 @@ def test_every_column_that_can_hold_text_is_redacted_or_holds_only_our_digests(c
         assert set(texts) == {*columns_of(table), *OWN_DIGESTS.get(table, ())}, table
         for name in OWN_DIGESTS.get(table, ()):
             for cell in column(core_db, f"select distinct {name} from {table}"):
-                assert re.fullmatch(r'[0-9a-f\[\]{}", :.+-]*', cell or ""), (table, name)
+                assert re.fullmatch(r'[0-9a-f\[\]", :.+-]*', cell or ""), (table, name)
 
 
 def test_an_import_stores_none_and_says_how_many_it_removed(db, runs):

@@ -159,7 +159,7 @@ def test_a_histogram_from_the_runs_bins_is_that_of_the_rows(tmp_path, db, seed):
 def test_no_stored_range_lies_across_the_edge_of_a_bar(runs):
     runs = [[n / 200 for n in run] for run in runs]
     numbers = [n for run in runs for n in run]
-    ranges = [(float(start), n) for run in runs for start, n in json.loads(binned(run)).items()]
+    ranges = [pair for run in runs for pair in zip(*json.loads(binned(run)), strict=True)]
     assert (min(ranges)[0], max(ranges)[0]) == (min(numbers), max(numbers))
     for edge in map(float, bin_edges(min(numbers), max(numbers), whole=False)):
         assert sum(n for start, n in ranges if start < edge) == sum(x < edge for x in numbers)

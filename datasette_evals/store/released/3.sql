@@ -254,7 +254,7 @@ create table _run_bins (
   metric text,                    -- Of scores
   passed integer,                 -- Of scores
   type text,                      -- Of spans
-  bins text not null              -- JSON: the start of each range, and how many numbers lie in it
+  bins text not null              -- JSON: the starts of ranges, and how many numbers lie in each
 );
 create table _run_facts (
   -- What import and baseline choice need to know about a run.

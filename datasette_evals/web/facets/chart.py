@@ -40,6 +40,11 @@ class ChartFacet(Facet):
         """The facet's `results`, and whatever else describes them."""
         raise NotImplementedError
 
+    async def chart_of_summary(self, column: str) -> dict[str, Any] | None:
+        """None if nothing that the import summed up can answer."""
+        summary = self.rows.summary(column, self.type)
+        return await self.chart(column, summary) if summary else None
+
     @property
     def is_ours(self) -> bool:
         return is_our_table(self.ds, self.database, self.table)
@@ -110,10 +115,10 @@ class ChartFacet(Facet):
         return f"{self._address}?{query}" if query else self._address
 
     async def _first_in_time(self, column: str, asked: bool) -> dict[str, Any] | None:
-        rows = self._rows
+        rows = self.rows
         with suppress(QueryInterrupted):
-            if summary := rows.summary(column, self.type):
-                return await self.chart(column, summary)
+            if chart := await self.chart_of_summary(column):
+                return chart
             if asked:
                 return await self.chart(column, rows.scan(column))
         with suppress(QueryInterrupted, WrongUsage):
@@ -159,7 +164,7 @@ class ChartFacet(Facet):
         return str(self.ds.absolute_url(self.request, path))
 
     @cached_property
-    def _rows(self) -> SelectedRows:
+    def rows(self) -> SelectedRows:
         is_later_page = bool(self.request.args.get("_next")) and self.table in format.tables()
         where = internals.where_of_facet(self.sql, self.table, is_later_page)
         filters = Filters(sorted(pair for pair in self._pairs if not pair[0].startswith("_")))

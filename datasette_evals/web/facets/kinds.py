@@ -1,8 +1,10 @@
 """The chart facets: bars for categories, a histogram for numbers and a timeline for dates."""
 
+import json
 from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from datasette.facets import ArrayFacet, ColumnFacet, DateFacet
@@ -13,7 +15,8 @@ from .chart import ChartFacet
 from .ranges import bin_edges, period_edges
 from .rows import SQL
 
-_NO_ROWS = (0, 0, 0)
+_NO_ROWS: Sequence[int] = (0, 0, 0)
+_EMPTY: dict[str, Any] = {"chart": "columns", "results": []}
 
 
 class _Bars(ChartFacet):
@@ -56,12 +59,40 @@ class HistogramFacet(_Ranges):
     async def chart(self, column: str, source: str) -> dict[str, Any]:
         ((low, high, whole),) = await self.ask("extent", source)
         if low is None:
-            return {"chart": "columns", "results": []}
+            return _EMPTY
         edges = [f"{edge:f}" for edge in bin_edges(low, high, bool(whole))]
-        last = len(edges) - 2
-        tests = [*enumerate(edges[1:-1]), (last, "1e999")]
+        tests = enumerate([*edges[1:-1], "1e999"])
         below = " ".join(SQL["bin_below"].format(edge=edge, place=place) for place, edge in tests)
         sums = {place: rest for place, *rest in await self.ask("bins", source, below=below)}
+        return self._drawn(column, edges, high, sums)
+
+    async def chart_of_summary(self, column: str) -> dict[str, Any] | None:
+        """Short runs have nearly as many ranges as numbers, and Python adds those up faster."""
+        if not (source := self.rows.stored_bins(column)):
+            return await super().chart_of_summary(column)
+        stored = [
+            ((1, passed, judged), *map(_joined, zip(*json.loads(bins), strict=True)))
+            for passed, judged, bins in await self.ask("stored_bins", source)
+        ]
+        if not (ends := [end(starts) for _, starts, _ in stored if starts for end in (min, max)]):
+            return _EMPTY
+        edges = [f"{edge:f}" for edge in bin_edges(min(ends), max(ends), whole=False)]
+        inner = list(map(float, edges[1:-1]))
+        sums = dict.fromkeys(range(len(edges) - 1), _NO_ROWS)
+        for each_adds, starts, counts in stored:
+            by_bar = [0] * len(sums)
+            for start, count in zip(starts, counts, strict=True):
+                by_bar[bisect_right(inner, start)] += count
+            for place, count in enumerate(by_bar):
+                sums[place] = [
+                    n + count * one for n, one in zip(sums[place], each_adds, strict=True)
+                ]
+        return self._drawn(column, edges, max(ends), sums)
+
+    def _drawn(
+        self, column: str, edges: list[str], high: float, sums: Mapping[int, Sequence[int]]
+    ) -> dict[str, Any]:
+        last = len(edges) - 2
         bars = []
         for place, (start, end) in enumerate(pairwise(edges)):
             includes_end = place == last and float(end) <= high
@@ -72,13 +103,17 @@ class HistogramFacet(_Ranges):
         return {"chart": "columns", "results": bars, "axis": [edges[0], edges[-1]]}
 
 
+def _joined(lists: Iterable[list[Any]]) -> list[Any]:
+    return list(chain.from_iterable(lists))
+
+
 class TimelineFacet(_Ranges):
     type = "timeline"
 
     async def chart(self, column: str, source: str) -> dict[str, Any]:
         days = {date.fromisoformat(day): sums for day, *sums in await self.ask("days", source)}
         if not days:
-            return {"chart": "columns", "results": []}
+            return _EMPTY
         unit, edges = period_edges(min(days), max(days))
         totals = [list(_NO_ROWS) for _ in edges[1:]]
         for day, sums in days.items():

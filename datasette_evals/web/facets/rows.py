@@ -1,6 +1,6 @@
 """Where a facet counts: in the summaries written at import if they can answer, else in the rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ...sqlfiles import identifier, statements, with_shared_rules
@@ -72,34 +72,34 @@ class SelectedRows:
         return replace(self, where=where).scan(column)
 
     def summary(self, column: str, kind: str) -> str | None:
-        if self.filtered_on is None:
+        sources = (
+            self._filtered(SQL[name], columns, column)
+            for name, columns in _SUMMARIES.get(self.table, {}).items()
+            if self._fits(name, column, kind)
+        )
+        return next(filter(None, sources), None)
+
+    def stored_bins(self, column: str) -> str | None:
+        """A source whose values are those of `_run_bins.bins`."""
+        measure = f"{self.table.removeprefix('flat_')}.{column}"
+        # A filter on the number itself could cut through a stored range.
+        if measure not in _BINNED or column in (self.filtered_on or ()):
             return None
-        needed = {column, *self.filtered_on}
-        for summary, columns in self._summaries(column, kind):
-            if self._runs_have(of_runs := needed - columns):
-                return SQL["summary"].format(
-                    column=identifier(column),
-                    summary=_with_runs(summary, of_runs),
-                    table=self.table,
-                    where=self.where,
-                )
-        return None
+        summary = SQL["by_bins"].format(column=column, measure=measure, **self._outcomes)
+        return self._filtered(summary, {column, *_BINNED[measure]}, column)
+
+    def _filtered(self, summary: str, columns: set[str], column: str) -> str | None:
+        """None unless the summary's columns and the runs' are all that the page filters on."""
+        of_runs = {column, *(self.filtered_on or ())} - columns
+        if self.filtered_on is None or not self._runs_have(of_runs):
+            return None
+        summary = _with_runs(summary, of_runs)
+        return SQL["summary"].format(column=identifier(column), summary=summary, rows=self)
 
     @property
     def _outcomes(self) -> dict[str, str]:
         passed, judged = _OUTCOMES.get(self.table, ("0", "0"))
         return {"n_passed": passed, "n_judged": judged}
-
-    def _summaries(self, column: str, kind: str) -> Iterator[tuple[str, set[str]]]:
-        """The SQL of each summary that can give such a facet, and the columns that it has."""
-        for name, columns in _SUMMARIES.get(self.table, {}).items():
-            if self._fits(name, column, kind):
-                yield SQL[name], columns
-        measure = f"{self.table.removeprefix('flat_')}.{column}"
-        # A filter on the number itself could cut through a stored range.
-        if kind == "histogram" and measure in _BINNED and column not in (self.filtered_on or ()):
-            ranges = SQL["by_range"].format(column=column, measure=measure, **self._outcomes)
-            yield ranges, {column, *_BINNED[measure]}
 
     def _fits(self, summary: str, column: str, kind: str) -> bool:
         """A result is in no group or in several, so those summaries can only count groups."""

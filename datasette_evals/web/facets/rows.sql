@@ -14,7 +14,7 @@ select {rows.key} from {rows.table} {rows.where} {order} limit {limit};
 where {key} in (select listed.value from json_each('[{ids}]') as listed limit {limit});
 
 -- name: summary
-select {column} as value, n, n_passed, n_judged from ({summary}) as {table} {where};
+select {column} as value, n, n_passed, n_judged from ({summary}) as {rows.table} {rows.where};
 
 -- name: with_runs
 select summary.*, {columns} from ({summary}) as summary
@@ -45,12 +45,10 @@ select * from (
 )
 where n;
 
--- name: by_range
-select run_id, variant, provider, model, status, metric, passed, _run_bins.type,
-  cast(bin.key as real) as {column}, bin.value as n,
-  bin.value * ({n_passed}) as n_passed, bin.value * ({n_judged}) as n_judged
+-- name: by_bins
+select run_id, variant, provider, model, status, metric, passed, type,
+  bins as {column}, 1 as n, {n_passed} as n_passed, {n_judged} as n_judged
 from _run_bins
-cross join json_each(bins) as bin
 where measure = '{measure}';
 
 -- name: by_directory
@@ -95,6 +93,9 @@ from ({source})
 where date(substr(value, 1, 10), '+0 days') = substr(value, 1, 10) and value between '1' and '9999'
 group by 1
 order by 1;
+
+-- name: stored_bins
+select n_passed, n_judged, '[' || group_concat(value) || ']' from ({source}) group by 1, 2;
 
 -- name: is_number
 typeof(value) in ('integer', 'real') and value between -1e300 and 1e300;
