@@ -90,7 +90,7 @@ def _is_a_judged_case(item: JsonObject, is_beside_results: bool) -> bool:
     figures = [key for key in item if type(item[key]) in (int, float)]
     metrics = [*filter(headers.names_a_metric, figures)]
     has_id = any(words(key)[-1] in vocabulary.IDS and headers.names_one_case(key) for key in item)
-    has_verdict = any(
+    has_verdict = is_beside_results and any(
         cells.says_pass_or_fail(cell) or (type(cell) is bool and leaf(key) in vocabulary.PASSES)
         for key, cell in own.items()
     )
@@ -98,4 +98,4 @@ def _is_a_judged_case(item: JsonObject, is_beside_results: bool) -> bool:
         return found.verdict or bool(metrics)
     if found.input or has_id:
         return has_verdict or any(map(headers.names_an_eval_metric, metrics))
-    return is_beside_results and has_verdict and found.name and not figures
+    return has_verdict and found.name and not figures
