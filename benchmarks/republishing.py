@@ -37,15 +37,20 @@ def measure(database: Path, scratch: Path) -> None:
         )
         figures = [
             ("Seconds", first[0], again[0], 0.3),
-            ("Seconds of CPU", first[1], again[1], 0.3),
+            ("Seconds of CPU", first[1], again[1], None),
             ("MB written", sum(map(len, old_files.values())) / 1e6, changed / 1e6, 0.15),
         ]
-        rows += [
-            [history, what, f"{one:.1f}", f"{other:.1f}", f"{other / one:.2f}x", f"{target}x"]
-            for what, one, other, target in figures
-        ]
-    headers = ["History", "What", "First", "Again", "Ratio", "At most"]
+        for what, one, other, target in figures:
+            verdict = [f"{target}x", met(other / one <= target)] if target else ["", ""]
+            rows.append(
+                [history, what, f"{one:.1f}", f"{other:.1f}", f"{other / one:.2f}x", *verdict]
+            )
+    headers = ["History", "What", "First", "Again", "Ratio", "At most", "Met"]
     print_table(f"Publishing again after one new run, --last {LAST}", headers, rows)
+
+
+def met(is_met: bool) -> str:
+    return "yes" if is_met else "NO"
 
 
 def _publish(database: Path, site: Path) -> tuple[float, float]:

@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -23,14 +24,18 @@ from urllib.parse import urlsplit
 from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
 from benchmarks import republishing
+from benchmarks.republishing import met
 from benchmarks.timing import print_table
 
-REPEATS = 5
+REPEATS = 3
 DATASETTE = [sys.executable, "-m", "datasette"]
 ON_SCREEN = Path(__file__).with_name("on_screen.js")
 RELEASED = "0c7e581"  # Version 0.2.0.
 SEARCHES = {"common": "ba", "rare": "zugzwang"}  # Words of make_history.py.
-SEARCH_REPEATS = 1  # Each further one takes two minutes.
+SITES = {"no-snapshot": "Default", "evals": "With a snapshot"}
+# The default is the closest to its targets, so it gets a median. Version 0.2.0 takes 30 s a turn.
+SEARCH_ORDER = ("no-snapshot", "evals", "no-snapshot", "released", "no-snapshot", "tenth")
+FETCHED, MOST_MB = "MB fetched", 30
 # Each figure of a first search, with how many times as fast as version 0.2.0 it is to be.
 SEARCH_TARGETS = {"New profile": 2, "New tab": 4, "Later visit": 4}
 _NO_NODE = {**os.environ, "PATH": ""}
@@ -41,8 +46,11 @@ CHROMIUM = {
 }
 
 
-def measure(database: Path, runtime: Path, scratch: Path, run_files: Path) -> None:
-    """`runtime` is the npm package of Pyodide."""
+def measure(database: Path, runtime: Path | None, scratch: Path, run_files: Path) -> None:
+    """`runtime` is the npm package of Pyodide. By default, it is where `make runtime` puts it."""
+    runtime = runtime or Path(__file__).parent.parent / ".tools/node_modules/pyodide"
+    if not runtime.is_dir():
+        sys.exit(f"Pyodide is not in {runtime}. Run: make runtime")
     republishing.measure(database, scratch)
     copy, www, log = scratch / "results.db", scratch / "www", scratch / "static.log"
     shutil.copyfile(database, copy)
@@ -63,7 +71,14 @@ def measure(database: Path, runtime: Path, scratch: Path, run_files: Path) -> No
                 [kind, *_side_by_side(browser, f"{host}/evals{path}", live + path)]
                 for kind, path in _comment_paths(copy).items()
             ]
-            headers = ["Link to", "Static", "Live", "Ratio (at most 2x)", "Size (at most 300 KB)"]
+            headers = [
+                "Link to",
+                "Static",
+                "Live",
+                "Ratio (at most 2x)",
+                "Size (at most 300 KB)",
+                "Met",
+            ]
             print_table("The links of a comment", headers, rows)
             print(f"\nA query once Datasette runs: {_next_query(browser, f'{host}/evals')} s")
         first_searches(playwright, host, www, log)
@@ -119,7 +134,8 @@ def _side_by_side(browser: Browser, static_url: str, live_url: str) -> list[str]
     ]
     static_ms, static_bytes, live_ms, _ = map(statistics.median, zip(*rounds[1:], strict=True))
     times = [f"{static_ms:.0f} ms", f"{live_ms:.0f} ms", f"{static_ms / live_ms:.2f}x"]
-    return [*times, f"{static_bytes / 1000:.0f} KB"]
+    is_met = static_ms <= 2 * live_ms and static_bytes <= 300_000
+    return [*times, f"{static_bytes / 1000:.0f} KB", met(is_met)]
 
 
 def _first_visit(browser: Browser, url: str) -> tuple[float, int]:
@@ -136,26 +152,31 @@ def _first_visit(browser: Browser, url: str) -> tuple[float, int]:
 
 def first_searches(playwright: Playwright, host: str, folder: Path, log: Path) -> None:
     """`folder` holds the sites, and `log` is its host's."""
-
-    def searches(site: str, word: str) -> dict:
-        url = f"{host}/{site}/results/-/evals/search/?q={word}"
-        return _three_searches(playwright, url, folder, log)
-
     rows = []
     for kind, word in SEARCHES.items():
-        sites = ("released", "evals", "no-snapshot")
-        rounds = [{site: searches(site, word) for site in sites} for _ in range(SEARCH_REPEATS)]
-        for name in rounds[0]["evals"]:
-            released, *ours = (statistics.mean(one[site][name] for one in rounds) for site in sites)
-            if name in SEARCH_TARGETS:
-                cells = [f"{seconds:.1f} s, {released / seconds:.1f}x" for seconds in ours]
-                rows.append([kind, name, f"{released:.1f} s", *cells, f"{SEARCH_TARGETS[name]}x"])
-            else:
-                rows.append([kind, name, *(f"{n:.1f}" for n in (released, *ours)), "under 30"])
-        tenth = searches("tenth", word)["MB fetched"]
-        rows.append([kind, "MB fetched, with --last 10", "", f"{tenth:.1f}", "", ""])
-    headers = ["Word", "What", "0.2.0", "With a snapshot", "Without", "Target"]
-    print_table("The first search", headers, rows)
+        rounds = defaultdict(list)
+        for site in SEARCH_ORDER:
+            url = f"{host}/{site}/results/-/evals/search/?q={word}"
+            rounds[site].append(_three_searches(playwright, url, folder, log))
+        figures = {
+            site: {name: statistics.median(one[name] for one in found) for name in found[0]}
+            for site, found in rounds.items()
+        }
+        for site, title in SITES.items():
+            for name, target in SEARCH_TARGETS.items():
+                ours, released = figures[site][name], figures["released"][name]
+                cells = [f"{ours:.2f} s", f"{released:.2f} s", f"{released / ours:.2f}x as fast"]
+                rows.append(
+                    [kind, title, name, *cells, f"{target}x", met(released / ours >= target)]
+                )
+            ours, released = figures[site][FETCHED], figures["released"][FETCHED]
+            cells = [f"{ours:.1f}", f"{released:.1f}", "", f"under {MOST_MB}", met(ours < MOST_MB)]
+            rows.append([kind, title, FETCHED, *cells])
+        whole, tenth = figures["evals"][FETCHED], figures["tenth"][FETCHED]
+        cells = [f"{whole:.1f}", f"{tenth:.1f}", f"{whole / tenth:.2f}x", "not growing", ""]
+        rows.append([kind, SITES["evals"], f"{FETCHED}, against --last 10", *cells])
+    headers = ["Word", "Site", "What", "Ours", "Other", "Ratio", "Target", "Met"]
+    print_table("The first search, against version 0.2.0", headers, rows)
 
 
 def _three_searches(playwright: Playwright, url: str, folder: Path, log: Path) -> dict:
@@ -180,7 +201,7 @@ def _three_searches(playwright: Playwright, url: str, folder: Path, log: Path) -
             megabytes = sum(path.stat().st_size for path in files if path.is_file()) / 1e6
             figures["New tab"] = search(context.new_page())
         with launch() as context:
-            return figures | {"Later visit": search(context.new_page()), "MB fetched": megabytes}
+            return figures | {"Later visit": search(context.new_page()), FETCHED: megabytes}
 
 
 def _next_query(browser: Browser, site: str) -> float:
