@@ -6,7 +6,6 @@ It has no search index: `site_database` adds that.
 import json
 import sqlite3
 from collections import Counter
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -47,29 +46,38 @@ def copy_public_runs(source: Path, target: Path, choice: Choice) -> PublicRuns:
             if len(kept) == len(every):
                 refuse_too_large(whole.execute(_SQL["used_bytes"]).fetchone()[0], kept, slack=1.5)
             site_database.create_without_search(target)
-            # Rows keep their ids, so that a link to one never leads to another's data.
-            merge.copy_runs(source, target, chosen.run_ids, id_offset=0)
+            _copy_runs(source, target, chosen.run_ids)
             if _are_unchanged(source, kept):
                 return _finished(history, target, chosen, choice, kept, len(every))
         target.unlink()
 
 
+def _copy_runs(source: Path, target: Path, run_ids: set[int]) -> None:
+    with (
+        site_database.scratch_connection(target) as copy,
+        database.attached(copy, database.read_only_uri(source)),
+        database.transaction(copy),
+    ):
+        # Rows keep their ids, so that a link to one never leads to another's data.
+        merge.merge(
+            copy, run_ids, merge.MergeOptions(id_offset=0, replace=True, with_vectors=False)
+        )
+
+
 def _finished(
     whole: History, target: Path, chosen: Chosen, choice: Choice, kept: list[StoredRun], runs: int
 ) -> PublicRuns:
-    with closing(sqlite3.connect(target)) as copy:
-        with copy:
+    with site_database.scratch_connection(target) as copy:
+        with database.transaction(copy):
             ids = [run.id for run in kept]
             reviews = moving_reviews.publish(whole.conn, copy, ids, choice.with_notes)
         database.redact_in_place(copy)
     with database.reading(target) as copy:
         left_out = _left_out(whole, History(copy), chosen, choice)
         own_tables = sorted(_names(whole.conn, "tables") - _names(copy, "tables"))
-    with closing(sqlite3.connect(target)) as copy:
-        if left_out.unjudged:
-            with copy:
-                copy.execute(_SQL["set_unjudged"], [json.dumps(left_out.unjudged)])
-        copy.execute("pragma journal_mode = delete")
+    if left_out.unjudged:
+        with site_database.scratch_connection(target) as copy:
+            copy.execute(_SQL["set_unjudged"], [json.dumps(left_out.unjudged)])
     shown = {run.id for job, suite in chosen.shown for run in job.by_suite[suite]}
     return PublicRuns(
         runs=kept,

@@ -9,6 +9,7 @@ import mmap
 import struct
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 from pathlib import Path
 from typing import TypedDict
 
@@ -43,7 +44,8 @@ def cut(path: Path, files: SiteFiles, previous: Layout | None) -> Layout:
         parts = [
             (address, numbers)
             for address, numbers in (previous["parts"] if previous else ())
-            if address_of(pages.read(numbers)) == address and files.keep(address)
+            if address_of(b"".join(map(pages.as_stored, numbers))) == address
+            and files.keep(address)
         ]
         kept = {number for _, numbers in parts for number in numbers}
         new = []
@@ -70,9 +72,11 @@ def assemble(layout: Layout, unpack: Callable[[str], bytes | None], target: Path
         for address, numbers in layout["parts"]:
             if (content := unpack(address)) is None:
                 return False
-            for place, number in enumerate(numbers):
+            # Pages that are neighbours in the file too are written at once.
+            for _, stretch in groupby(enumerate(numbers), lambda page: page[1] - page[0]):
+                (place, number), *following = stretch
                 file.seek((number - 1) * size)
-                file.write(content[place * size : (place + 1) * size])
+                file.write(content[place * size : (place + 1 + len(following)) * size])
     return True
 
 
@@ -95,7 +99,9 @@ class _Pages:
         self._in_trees = set(self.in_order())
         # What is left holds the ends of long rows, or is free. Deleting has zeroed free pages.
         others = set(range(1, len(data) // size + 1)) - self._in_trees
-        self.groups.append(sorted(number for number in others if self._page(number) != bytes(size)))
+        self.groups.append(
+            sorted(number for number in others if self.as_stored(number) != bytes(size))
+        )
 
     def in_order(self) -> Iterator[int]:
         return (number for group in self.groups for number in group)
@@ -103,14 +109,14 @@ class _Pages:
     def read(self, numbers: list[int]) -> bytes:
         return b"".join(map(self._without_leftovers, numbers))
 
-    def _page(self, number: int) -> bytes:
+    def as_stored(self, number: int) -> bytes:
         return self._data[(number - 1) * self._size : number * self._size]
 
     def _children(self, number: int) -> list[int]:
         header = _FILE_HEADER if number == 1 else 0
         if self._data[(number - 1) * self._size + header] not in _INTERIOR_KINDS:
             return []
-        page = self._page(number)
+        page = self.as_stored(number)
         cells, last_child = struct.unpack_from(">3xH3xI", page, header)
         starts = struct.unpack_from(f">{cells}H", page, header + 12)
         return [*(struct.unpack_from(">I", page, start)[0] for start in starts), last_child]
@@ -119,8 +125,8 @@ class _Pages:
         """When SQLite moves rows between pages it leaves copies in their unused space, even with
         secure_delete. Such a copy would outlive its row, so that space is zeroed."""
         if number not in self._in_trees:
-            return self._page(number)
-        page, header = bytearray(self._page(number)), _FILE_HEADER if number == 1 else 0
+            return self.as_stored(number)
+        page, header = bytearray(self.as_stored(number)), _FILE_HEADER if number == 1 else 0
         kind, free_block, cells, first_cell = struct.unpack_from(">BHHH", page, header)
         gap = header + (12 if kind in _INTERIOR_KINDS else 8) + 2 * cells
         unused = [(gap, first_cell or self._size)]

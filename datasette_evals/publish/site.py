@@ -4,7 +4,9 @@ import json
 import sqlite3
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,7 @@ from .. import links
 from ..analysis.history import History
 from ..errors import WrongUsage
 from ..sqlfiles import identifier, statements
-from ..store import database
+from ..store import database, searched
 from . import (
     addresses,
     configuration,
@@ -71,19 +73,18 @@ def publish(options: SiteOptions) -> Published:
     with (
         output_folder.replacing(output) as draft,
         ready_made.only_shipped_plugins(),
-        # SQLite and compression release the interpreter's lock, so they go on while Python works.
-        ThreadPoolExecutor(3) as pool,
+        _threads() as pool,
     ):
         files = SiteFiles(draft.site, output)
         before = files.previous_record(version)
         served = SiteDatabase(draft.scratch / f"{name}.db", files, before.get("database", {}))
         restoring = pool.submit(served.restore)
+        public = draft.scratch / "public.sqlite"
+        contents = copy_public_runs(options.source, public, options.choice)
+        # This is mostly Python's work, and the next steps are SQLite's.
         engine_files = pool.submit(
             engine.write, files, zipped, runtime_files, before.get("engine", {}), draft.scratch
         )
-
-        public = draft.scratch / "public.sqlite"
-        contents = copy_public_runs(options.source, public, options.choice)
         restoring.result()
         if options.keep_case_ids:
             served.lend_case_ids(public)
@@ -113,6 +114,21 @@ def publish(options: SiteOptions) -> Published:
         }
         files.write_record(version, record)
     return Published(contents, list(templates), pages, bool(engine_files.result()["snapshot"]))
+
+
+@contextmanager
+def _threads() -> Iterator[ThreadPoolExecutor]:
+    """SQLite and compression release the interpreter's lock, so they go on while Python works.
+
+    After each of their many calls they wait to get it back, by default for 5 ms.
+    """
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0005)
+    try:
+        with ThreadPoolExecutor(3) as pool:
+            yield pool
+    finally:
+        sys.setswitchinterval(interval)
 
 
 def _refuse_datasette_1() -> None:
@@ -167,12 +183,12 @@ def _inspected(served: Path, contents: PublicRuns) -> dict[str, Any]:
     """What `datasette inspect` gives. The counts spare a browser from scanning the tables."""
     refuse_too_large(size := served.stat().st_size, contents.runs)
     with database.reading(served) as conn:
-        tables = {
-            table: {
-                "count": conn.execute(f"select count(*) from {identifier(table)}").fetchone()[0]
-            }
-            for (table,) in conn.execute(_SQL["stored_tables"]).fetchall()
-        }
+        tables = {}
+        for (table,) in conn.execute(_SQL["stored_tables"]).fetchall():
+            # A search index has the rows of its table or view, and would read them to count them.
+            counted = table.removesuffix("_fts") if table in searched.INDEXES else table
+            ((count,),) = conn.execute(f"select count(*) from {identifier(counted)}")
+            tables[table] = {"count": count}
     return {"hash": None, "size": size, "tables": tables}
 
 

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..sqlfiles import file_uri, identifier, statements
+from ..sqlfiles import identifier, statements
 from ..store import database, definitions, format, searched
 from . import database_parts, search_index
 from .files import SiteFiles
@@ -37,6 +37,14 @@ def create_without_search(path: Path) -> None:
             conn.execute(f"drop trigger {identifier(name)}")
 
 
+@contextmanager
+def scratch_connection(path: Path) -> Iterator[sqlite3.Connection]:
+    """For writing a file that a failed publish throws away. What it deletes leaves no trace."""
+    with closing(database.open_as_it_is(path)) as conn:
+        conn.executescript(_SQL["settings"])
+        yield conn
+
+
 class SiteDatabase:
     """Its steps are taken in the order in which they stand here."""
 
@@ -57,7 +65,7 @@ class SiteDatabase:
     def lend_case_ids(self, public: Path) -> None:
         """Gives the cases in the fresh copy the ids that they had in the previous site."""
         if self._before:
-            with closing(sqlite3.connect(file_uri(public), uri=True)) as conn:
+            with scratch_connection(public) as conn:
                 conn.execute("attach ? as previous", [database.read_only_uri(self.path)])
                 conn.executescript(_SQL["take_case_ids"])
 
@@ -65,7 +73,7 @@ class SiteDatabase:
         """Afterwards only the search indexes are out of date."""
         if not self._before:
             shutil.copyfile(public, self.path)
-        with self._connected() as conn:
+        with scratch_connection(self.path) as conn:
             conn.execute("attach ? as public", [database.read_only_uri(public)])
             with database.transaction(conn, "deferred"):
                 # Triggers would delete further rows, and scatter changes over the search index.
@@ -79,7 +87,7 @@ class SiteDatabase:
                 self.run_versions[str(run_id)] = version or self._number
 
     def update_search(self) -> None:
-        with self._connected() as conn:
+        with scratch_connection(self.path) as conn:
             before = self._before.get("segments", {})
             self._segments = search_index.update(conn, self.path, before, self._changed)
             if conn.execute(_SQL["free_share"]).fetchone()[0] > _MOST_FREE:
@@ -93,12 +101,6 @@ class SiteDatabase:
             "number": self._number,
             "run_versions": self.run_versions,
         }
-
-    @contextmanager
-    def _connected(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(file_uri(self.path), uri=True, isolation_level=None)) as conn:
-            conn.executescript(_SQL["settings"])
-            yield conn
 
     def _make_tables_equal(self, conn: sqlite3.Connection) -> set[int]:
         """Gives the ids of the runs that had or have a changed row in LARGE_TABLES."""

@@ -2,15 +2,12 @@
 select name from sqlite_master where type = 'trigger' and name glob '*_fts_*';
 
 -- name: settings
--- A failed publish throws the file away, so it needs no journal.
 pragma journal_mode = off;
 pragma synchronous = off;
 pragma secure_delete = on;
 pragma cache_size = -64000;
 
 -- name: take_case_ids
-pragma journal_mode = off;
-pragma synchronous = off;
 create temp table moved (id integer primary key, earlier_id);
 insert into moved
 select new.id, old.id from main.cases as new join previous.cases as old using (version)
@@ -41,7 +38,8 @@ order by {keys}
 {returning};
 
 -- name: next_id
-(select coalesce(max(id), 0) from main.passages) + row_number() over (order by key);
+-- Search lists a result's passages in the order of their ids.
+(select coalesce(max(id), 0) from main.passages) + row_number() over (order by new.id);
 
 -- name: count_uses
 update main.{table} as old set uses = new.uses

@@ -5,9 +5,9 @@ import json
 import pytest
 
 import datasette_evals
+from datasette_evals.publish import site_database
 from datasette_evals.publish.choosing import Choice
 from datasette_evals.publish.contents import copy_public_runs
-from datasette_evals.store import merge
 from tests.publish.support import database_of, every_byte, published, run_keys, run_publish, visit
 from tests.support import column, imported, query, run_datasette, write_deepeval_run
 
@@ -107,16 +107,16 @@ def test_shards_stay_together(db, tmp_path):
 def test_an_import_between_choosing_and_copying_cannot_mix_two_moments(
     small_db, tmp_path, monkeypatch
 ):
-    copy_runs = merge.copy_runs
+    create = site_database.create_without_search
 
     def import_first(*arguments, **options):
         monkeypatch.undo()
         write_deepeval_run(tmp_path / "runs", 0, {"changed": True})
         write_deepeval_run(tmp_path / "runs", 7, {"added": True})
         imported(small_db, tmp_path / "runs")
-        copy_runs(*arguments, **options)
+        create(*arguments, **options)
 
-    monkeypatch.setattr(merge, "copy_runs", import_first)
+    monkeypatch.setattr(site_database, "create_without_search", import_first)
     contents = copy_public_runs(small_db, tmp_path / "copy.db", Choice())
 
     assert {"changed", "added"} <= set(column(tmp_path / "copy.db", "select name from cases"))

@@ -22,6 +22,7 @@ from tests.publish.support import (
     ready_made,
     run_keys,
     run_publish,
+    visit,
 )
 from tests.support import (
     assert_sound,
@@ -42,6 +43,18 @@ def small_pieces(monkeypatch):
     monkeypatch.setattr(plan, "QUESTIONS", ())
     monkeypatch.setattr("datasette_evals.publish.packages.zipped", lambda: b"The packages")
     monkeypatch.setattr("datasette_evals.publish.ready_made.PAGES_A_PROCESS", 10_000)
+
+
+@pytest.fixture(autouse=True)
+def deleted_text_stays_in_files(monkeypatch):
+    """As it does in most builds of SQLite, though not in Debian's."""
+
+    def connect(*arguments, usual=sqlite3.connect, **options):
+        conn = usual(*arguments, **options)
+        conn.execute("pragma secure_delete = off")
+        return conn
+
+    monkeypatch.setattr(sqlite3, "connect", connect)
 
 
 def rows_of(database):
@@ -213,6 +226,23 @@ def test_an_old_failure_joins_the_theme_that_a_new_run_gives_it(long_db, site, t
     imported(long_db, write_deepeval_run(tmp_path, 9, [again, deepeval_case("b")]))
 
     assert assert_as_if_fresh(long_db, site)
+
+
+def test_search_lists_a_new_runs_passages_in_the_order_that_they_were_imported(
+    long_db, site, tmp_path
+):
+    published(long_db, site)
+    passages = [f"A heron on post{n}x" for n in range(6)]
+    case = deepeval_case("b", retrievalContext=passages)
+    imported(long_db, write_deepeval_run(tmp_path, 9, [case]))
+
+    (page,) = visit(published(long_db, site), tmp_path / "copy", "results/-/evals/search/?q=heron")
+
+    stored = column(
+        long_db, "select content from passages where content like '%heron%' order by id"
+    )
+    assert len(stored) == 6
+    assert re.findall(r"post\dx", page.body.decode()) == [text.split()[-1] for text in stored]
 
 
 def test_other_options_and_another_version_draw_every_page_again(
