@@ -42,7 +42,7 @@ async def with_rows_picked(database: str, sql: str, values: Any) -> tuple[str, A
 
 
 def _may_take_longer(state: RequestState) -> bool:
-    return not any(map(state.request.args.get, _KEEP_THE_LIMIT))
+    return not any(name in state.request.args for name in _KEEP_THE_LIMIT)
 
 
 async def picked_ids(state: RequestState, sql: str, values: Any) -> str:
