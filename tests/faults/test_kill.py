@@ -35,11 +35,11 @@ def dying_at(moment, action, how=signal.SIGKILL, count_to=None):
     def child():
         # A shell makes a background job ignore Ctrl-C, and the test's processes inherit that.
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        ticks = itertools.count()
+        ticks, command = itertools.count(), os.getpid()
 
         def tick(*_):
-            if next(ticks) == moment:
-                os.kill(os.getpid(), how)
+            if os.getpid() == command and next(ticks) == moment:  # Forked workers tick too.
+                os.kill(command, how)
 
         class Watched(sqlite3.Connection):
             def execute(self, *arguments):
