@@ -134,3 +134,42 @@ def test_a_sheet_that_could_hold_scores_is_not_left_out(tmp_path, db):
     message = run_import(tmp_path / "run.xlsx", db).stderr
     assert "'More' has figures that could be scores" in message
     assert column(settled(message, db), "select suite from runs order by 1") == ["One", "Two"]
+
+
+def test_checks_decide_where_only_the_rows_that_never_ran_have_a_verdict(tmp_path, db):
+    rows = [
+        {"query": "Why?", "tool_pass": True, "args_pass": True},
+        {"query": "How?", "tool_pass": True, "args_pass": False},
+        {"query": "Who?", "pass": False},
+    ]
+    assert statuses(imported(db, save(tmp_path / "run.json", rows))) == [PASS, FAIL, FAIL]
+
+
+def test_a_blank_verdict_beside_passes_is_not_filled_in_from_the_checks(tmp_path, db):
+    rows = [
+        {"query": "Why?", "tool_pass": True, "pass": True},
+        {"query": "How?", "tool_pass": True},
+    ]
+    assert statuses(imported(db, save(tmp_path / "run.json", rows))) == [PASS, NONE]
+
+
+def test_a_second_list_whose_scores_stand_in_an_object_is_not_left_out(tmp_path, db):
+    chats = [{"id": f"chat-{n}", "scores": {"coherence": 0.5}} for n in range(2)]
+    path = save(tmp_path / "run.json", {"queries": GRADED, "conversations": chats})
+    assert "results under 'conversations'" in rejection(path, db)
+
+
+def test_a_models_predictions_are_not_skipped(tmp_path, db):
+    rows = [{"request_text": f"Is plan {n} safe?", "prediction": {"is_safe": "?"}} for n in "ab"]
+    (tmp_path / "runs").mkdir()
+    save(tmp_path / "runs" / "guard.json", {"model": "guard", "predictions": rows})
+    assert "--column output=prediction" in run_import(tmp_path / "runs", db).stderr
+
+
+def test_a_constant_number_makes_no_run_of_a_bank_of_questions(tmp_path, db):
+    rows = [
+        {"id": f"q{n}", "paper": 1, "question_en": f"What is part {n}?", "memo_answer": "A valve"}
+        for n in range(3)
+    ]
+    run_import(save(tmp_path / "bank.json", rows), db)
+    assert value(db, "select count(*) from runs") == 0

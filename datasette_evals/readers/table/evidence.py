@@ -43,8 +43,9 @@ def check(roles: Roles, file_name: str) -> None:
     question = "It has scores, but no output or verdict to show that its rows are results."
     if _has_outputs(roles):
         question = "It could be a data set, or answers with scores."
-    has_labels = _has_outputs(roles) and "label" in map(headers.normalised, roles.headers)
-    may_be_judged = has_metric or named or says_success or has_labels
+    has_label = "label" in map(headers.normalised, roles.headers)
+    are_predictions = _has_outputs(roles) and (has_label or "model" in roles.fields)
+    may_be_judged = has_metric or named or says_success or are_predictions
     if rows and (may_be_judged or _possible_scores(roles, file_name)):
         raise Ambiguity(question, _as_results(roles), roles.headers, HoldsResults.PERHAPS)
     if has_metric and roles.scores.keys() == roles.kinds.keys() and roles.grid.places[1:]:
@@ -143,7 +144,10 @@ def _has_any_outcome(roles: Roles, scores: list[str]) -> bool:
     if not _has_outputs(roles):  # A true or false then more likely describes the question.
         return any(roles.kinds[header] == "number" for header in scores)
     # The user may have followed our advice, and kept the only outcome as metadata.
-    return bool(scores) or any(map(headers.names_an_outcome, roles.told))
+    varying = [header for header in scores if roles.variety(header) > 1]
+    is_plain_output = "output" not in roles.guessed  # Else a constant may be a paper's number.
+    is_scored = bool(varying or (scores and is_plain_output))
+    return is_scored or any(map(headers.names_an_outcome, roles.told))
 
 
 def _has_figures(roles: Roles, header: str) -> bool:

@@ -159,7 +159,9 @@ def holds_cases(key: str) -> bool:
 
 
 def holds_rows(key: str) -> bool:
-    return holds_cases(key) or noun(key) == "data" or lists(key, vocabulary.ROWS)
+    return (
+        holds_cases(key) or noun(key) == "data" or lists(key, vocabulary.ROWS | vocabulary.ANSWERS)
+    )
 
 
 def lists(key: str, nouns: frozenset[str]) -> bool:

@@ -88,6 +88,9 @@ def _is_a_judged_case(item: JsonObject, is_beside_results: bool) -> bool:
     found = traits([item])
     own = {k: x for k, x in item.items() if not (headers.never_a_score(k) or tells_cases_apart(k))}
     figures = [key for key in item if type(item[key]) in (int, float)]
+    has_scores = any(
+        leaf(key) in vocabulary.HOLDS_SCORES and type(item[key]) is dict for key in item
+    )
     metrics = [*filter(headers.names_a_metric, figures)]
     has_id = any(words(key)[-1] in vocabulary.IDS and headers.names_one_case(key) for key in item)
     has_verdict = is_beside_results and any(
@@ -97,5 +100,5 @@ def _is_a_judged_case(item: JsonObject, is_beside_results: bool) -> bool:
     if found.output:
         return found.verdict or bool(metrics)
     if found.input or has_id:
-        return has_verdict or any(map(headers.names_an_eval_metric, metrics))
+        return has_verdict or has_scores or any(map(headers.names_an_eval_metric, metrics))
     return has_verdict and found.name and not figures

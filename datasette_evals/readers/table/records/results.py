@@ -48,6 +48,11 @@ def results(roles: Roles) -> list[Result]:
         for header, score in roles.scores.items()
         if score.decides or "passed" in score.parts
     ]
+    # A harness may write `pass: false` only into the rows whose checks never ran.
+    only_fails = roles.fields.get("status") in roles.grid.sparse and not any(
+        result.status == "passed" for result in found
+    )
+    goes_by_checks = "status" not in roles.fields or only_fails
     for row, result in enumerate(found):
         result.variant = result.variant or result.model
         # Beside a score of the harness's own, its list of checks only explains that score.
@@ -57,7 +62,7 @@ def results(roles: Roles) -> list[Result]:
             result.scores = list(chain(result.scores, *lists))
             if "check" in roles.mapped or not roles.scores:
                 deciding = result.scores
-        if "status" not in roles.fields:
+        if result.status == "unscored" and goes_by_checks:
             result.status = _status_by_checks(deciding, [column[row] for column in verdict_columns])
         if roles.call_state:
             _apply_call_state(result, roles.grid.columns[roles.call_state][row])
