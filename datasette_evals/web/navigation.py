@@ -5,10 +5,9 @@ from __future__ import annotations
 from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from datasette import Request, hookimpl
-from datasette.utils import path_with_added_args, path_with_removed_args
 
 from .. import links
 from ..queries import canned_queries
@@ -143,12 +142,16 @@ async def _about_query(state: RequestState, database: str, request: Request) -> 
 
 async def _keys(datasette: Datasette, database: str, view: str, request: Request) -> dict[str, Any]:
     keys = await key_filters.keys_of(datasette, database, view)
-    here = datasette.urls.table(database, view)
+    asked = parse_qsl(request.query_string, keep_blank_values=True)
+
+    def first_page(pairs: list[tuple[str, str]]) -> str:
+        query = urlencode([pair for pair in pairs if pair[0] != "_next"])
+        return f"{datasette.urls.table(database, view)}?{query}".removesuffix("?")
 
     def facet_url(kind: str, column: str) -> str | None:
         if not datasette.setting("allow_facet"):
             return None
-        return str(path_with_added_args(request, {argument(kind): column, "_next": None}, here))
+        return first_page([*asked, (argument(kind), column)])
 
     return {
         "unpacked": [
@@ -163,7 +166,7 @@ async def _keys(datasette: Datasette, database: str, view: str, request: Request
         "rare": [key.column for key in keys if not key.unpacked][:_MOST_RARE_KEYS],
         "most_columns": MAX_COLUMNS,
         "key_filters": {
-            text: path_with_removed_args(request, {key_filters.ARGUMENT: text}, here)
+            text: first_page([pair for pair in asked if pair != (key_filters.ARGUMENT, text)])
             for text in request.args.getlist(key_filters.ARGUMENT)
         },
     }

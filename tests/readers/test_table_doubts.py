@@ -173,3 +173,18 @@ def test_a_constant_number_makes_no_run_of_a_bank_of_questions(tmp_path, db):
     ]
     run_import(save(tmp_path / "bank.json", rows), db)
     assert value(db, "select count(*) from runs") == 0
+
+
+def test_verdicts_in_a_list_of_their_own_are_not_dropped(tmp_path, db):
+    answers = [{"id": n, "question": f"Why {n}?", "output": "So."} for n in (1, 2)]
+    verdicts = [{"question_id": 1, "mark": "correct"}, {"question_id": 2, "mark": "wrong"}]
+    message = rejection(save(tmp_path / "run.json", {"results": answers, "marks": verdicts}), db)
+    assert "verdicts under 'marks' stand apart" in message
+    assert statuses(settled(message, db)) == [NONE, NONE]
+
+
+def test_figures_about_an_answer_are_no_variants(tmp_path, db):
+    about = {"answer_has_link": True, "answer_url_count": 2, "overlap": 0.5}
+    rows = [{"question": f"Why {n}?", "answer": "It is the law.", **about} for n in (1, 2)]
+    imported(db, save(tmp_path / "results.json", rows))
+    assert column(db, "select output from results") == ["It is the law."] * 2

@@ -10,7 +10,7 @@ from ....model import Json
 from .. import headers, vocabulary
 from ..grid import VARIANT, Grid
 from ..headers import leaf, normalised, usual, words
-from ..kinds import kind
+from ..kinds import is_prose, kind
 from ..vocabulary import ANSWERS, ASKS, DERIVED, EXPECTS, HOLDS_SCORES, SCORE_PARTS
 
 _BREAK = re.compile(f"{headers.STEP.pattern}|[_ ]+")
@@ -107,7 +107,11 @@ def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
     own = {header for columns in variants.values() for header in columns.values()}
     if any(normalised(header) in usual("output") - {"answer"} for header in {*grid.columns} - own):
         return False
-    if any(leaf(rest) in usual("output") for rest in shared):
+    if outputs := [rest for rest in shared if leaf(rest) in usual("output")]:
+        # Beside an `answer` in words, `answer_has_link` and `answer_url_count` describe it.
+        kinds = {kind(grid.columns[of[rest]]) for of in variants.values() for rest in outputs}
+        if "text" not in kinds and any(is_prose(grid.columns.get(rest, [])) for rest in outputs):
+            return False
         # Outputs that are judged together are the parts of one answer.
         judged_apart = any(map(headers.names_an_outcome, shared)) or len(shared) > 2
         return judged_apart or not any(map(headers.names_an_outcome, {*grid.columns} - own))

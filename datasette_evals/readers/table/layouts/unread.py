@@ -24,6 +24,7 @@ def doubt(document: Json, grids: list[Grid], results: list[Result]) -> Ambiguity
         return None  # It is the first of many lines.
     read = ",".join(grid.title for grid in grids)
     statuses = {result.status for result in results}
+    is_unjudged = statuses == {"unscored"} and not any(result.scores for result in results)
     found = []
     for group in _items(document, (), known):
         is_read = _is_known(group.rows[0], known, deeply=True)
@@ -33,6 +34,10 @@ def doubt(document: Json, grids: list[Grid], results: list[Result]) -> Ambiguity
             if len(rows_at([document], read).rows) < len(grids[0].places):
                 read += f",{group.title}"  # Its rows were joined to the others.
             return Ambiguity(question, {"cases": read}, grids[0].columns)
+        if is_unjudged and traits(group.rows).verdict and group.title not in read.split(","):
+            question = f"Its verdicts under {group.title!r} stand apart from its cases."
+            advice = "Put each into its case's row, or import the cases without them."
+            return Ambiguity(f"{question} {advice}", {"cases": read}, grids[0].columns)
         is_part = results and group.is_part
         if not (is_read or is_part) and _is_a_judged_case(group.rows[0], bool(results)):
             found.append(group)
