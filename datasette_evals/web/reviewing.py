@@ -93,7 +93,7 @@ async def _save(datasette: Datasette, request: Any) -> Any:
         raise NotFound("Database not found") from None
     await ensure_may_view(datasette, request.actor, database.name)
     if request.method != "POST":
-        return Response.text("A review is saved by a POST.", 405, {"Allow": "POST"})
+        return Response.text("A review is saved by a POST.", 405, headers={"Allow": "POST"})
     name = await reviewer(datasette, request.actor, database.name)
     if not name or not await is_ours(datasette, database.name):
         raise Forbidden("You may not save reviews here. Start: datasette evals review DATABASE")

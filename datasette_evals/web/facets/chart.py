@@ -160,7 +160,9 @@ class ChartFacet(Facet):
 
     @cached_property
     def _address(self) -> str:
-        path = self.ds.urls.table(self.database, self.table, self.request.url_vars.get("format"))
+        path = self.ds.urls.table(
+            self.database, self.table, format=self.request.url_vars.get("format")
+        )
         return str(self.ds.absolute_url(self.request, path))
 
     @cached_property
