@@ -59,6 +59,16 @@ class _LateModule(ModuleType):
         return getattr(load(self.__name__), name)
 
 
+class _LateSubmodule(_LateModule):
+    """For a package that takes a submodule's names with `import *`. It gets none of them."""
+
+    @property
+    def __all__(self) -> tuple[()]:
+        package, _, name = self.__name__.rpartition(".")
+        setattr(sys.modules[package], name, self)  # As a real import does.
+        return ()
+
+
 def load(name: str) -> ModuleType:
     if isinstance(sys.modules.get(name), _LateModule):
         del sys.modules[name]
@@ -92,8 +102,12 @@ _just_compiled: dict[str, Any] = {}
 _compile = vars(zipimport)["_compile_source"]
 vars(zipimport)["_compile_source"] = _compile_once
 
-for _name in ("bz2", "csv", "httpx", "ipaddress", "janus", "lzma", "pdb", "ssl", "uuid", "yaml"):
+for _name in ("bz2", "csv", "httpx", "ipaddress", "janus", "lzma", "pdb", "uuid", "yaml"):
     _put_off(_name)
+# inspect turns these into constants, and needs no more of dis to read a signature.
+_FLAGS = ["OPTIMIZED", "NEWLOCALS", "VARARGS", "VARKEYWORDS", "NESTED", "GENERATOR", "NOFREE"]
+_FLAGS += ["COROUTINE", "ITERABLE_COROUTINE", "ASYNC_GENERATOR"]
+_put_off("dis", COMPILER_FLAG_NAMES={1 << bit: flag for bit, flag in enumerate(_FLAGS)})
 _put_off("pickle", dumps=importlib.import_module("_pickle").dumps)  # For Jinja.
 _put_off_names("difflib", "SequenceMatcher", "get_close_matches")
 _put_off_names("python_multipart", "FormParser")
@@ -102,10 +116,13 @@ _put_off_names("traceback", "extract_stack", "print_exception")
 _put_off_names("zipfile", "ZipFile")
 
 # Much of asyncio is for sockets and processes, and a browser has neither.
+for _name in ("asyncio.base_events", "asyncio.streams", "asyncio.subprocess"):
+    sys.modules[_name] = _LateSubmodule(_name)
+    vars(sys.modules[_name]).update(__path__=())
 _put_off("asyncio.base_subprocess", BaseSubprocessTransport=object)
 _put_off("asyncio.selector_events", BaseSelectorEventLoop=object)
-_put_off("asyncio.sslproto")
 _put_off("selectors")
+_put_off("socket", AF_UNSPEC=0, AI_PASSIVE=1)
 _put_off("subprocess", PIPE=-1, STDOUT=-2, DEVNULL=-3)
 
 # The eval pages' templates come translated.
