@@ -66,7 +66,7 @@ class SupplyingARule:
 @pytest.mark.parametrize(
     ("metadata", "plugin"),
     [
-        ({"databases": {"results": {"tables": {"TURNS": {"allow": False}}}}}, None),
+        ({"databases": {"results": {"tables": {"turns": {"allow": False}}}}}, None),
         ({"tables": {"turns": {"allow": False}}}, None),
         ({}, DenyingTurns()),
         ({}, SupplyingARule()),
