@@ -75,25 +75,14 @@ def merge(
     return merger.merged
 
 
-def copy_runs(
-    source: Path,
-    target: Path,
-    run_ids: Collection[int],
-    *,
-    with_vectors: bool = False,
-    id_offset: int | None = None,
-) -> None:
+def copy_runs(source: Path, target: Path, run_ids: Collection[int]) -> None:
     """Copies whole runs, and nothing else, into another database, which is created if need be."""
     with (
         database.writing(target) as conn,
         database.attached(conn, database.read_only_uri(source)),
         database.transaction(conn),
     ):
-        merge(
-            conn,
-            run_ids,
-            MergeOptions(id_offset=id_offset, replace=True, with_vectors=with_vectors),
-        )
+        merge(conn, run_ids, MergeOptions(replace=True, with_vectors=False))
 
 
 class _Merger:
