@@ -101,8 +101,11 @@ def _score(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
 
 
 def _run(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
-    key = value["label"] if isinstance(value, dict) else value
-    return _link(state, links.run(key), key) if _is_key(key) else None
+    return _link(state, links.run(value), value) if _is_key(value) else None
+
+
+def _run_id(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
+    return _run(state, row, compat.label_of(row, "run_id", value), table)
 
 
 def _own_key(state: RequestState, row: Any, value: Any, table: str | None) -> Any:
@@ -217,7 +220,8 @@ def _drawers() -> dict[str, Callable[[RequestState, Any, Any, str | None], Any]]
         },
         **dict.fromkeys(["status", "was"], _status),
         **dict.fromkeys(["value", "mean", "base_value", "head_value", "pass_rate"], _score),
-        **dict.fromkeys(["run", "run_id", "base_run"], _run),
+        **dict.fromkeys(["run", "base_run"], _run),
+        "run_id": _run_id,
         "passed": _verdict,
         "key": _own_key,
         "case": _case,

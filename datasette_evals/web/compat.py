@@ -18,12 +18,17 @@ from datasette import Forbidden, __version_info__, hookimpl
 from .. import distribution
 from ..sqlfiles import statements
 from . import internals
+from .asgi import App, Message, Send
 
 if TYPE_CHECKING:  # Datasette loads plugins while `datasette.app` is still being imported.
     from datasette.app import Datasette
 
 IS_1 = int(__version_info__[0]) >= 1
 PLUGIN = distribution.NAME
+# The separator of each format for spreadsheets that Datasette itself writes.
+DELIMITERS = {"csv": ",", "tsv": "\t"} if IS_1 else {"csv": ","}
+SIZE_SETTING = "max_stream_mb" if IS_1 else "max_csv_mb"
+FACETS_GET_THE_CURSOR = not IS_1
 
 Settings = dict[str, dict[str, Any]]  # By the name of a table or a query.
 
@@ -126,6 +131,37 @@ async def foreign_key_labels(
     return {value: label for (_, value), label in labels.items()}
 
 
+def label_of(row: Any, column: str, value: Any) -> Any:
+    """What a foreign key's cell is labelled with, else its value."""
+    if IS_1:
+        return row.labels.get(column, value)
+    return value["label"] if isinstance(value, dict) else value
+
+
+def rows_in_csv(parts: list[bytes]) -> int:
+    """0.65 sends a row a part. 1.0 sends many, and a quoted cell may hold a line's end."""
+    if IS_1:
+        return sum(bare.count(b"\r\n") for part in parts for bare in part.split(b'"')[::2])
+    return len(parts)
+
+
+def with_csv_error_as_last_part(app: App) -> App:
+    """0.65 ends a CSV that grows too large with the error. 1.0 raises it, past the middleware."""
+    if not IS_1:
+        return app
+    from datasette.views.base import StreamSizeExceeded
+
+    async def serve(scope: Message, receive: Any, send: Send) -> None:
+        try:
+            await app(scope, receive, send)
+        except StreamSizeExceeded as error:
+            end = {"type": "http.response.body", "body": b""}
+            await send({**end, "body": str(error).encode(), "more_body": True})
+            await send(end)
+
+    return serve
+
+
 async def install(
     datasette: Datasette, database: str, queries: Settings, tables: Callable[[], Settings]
 ) -> None:
@@ -153,7 +189,8 @@ async def _install_table(
     for column, text in columns.items():
         if "description" not in await datasette.get_column_metadata(database, table, column):
             await datasette.set_column_metadata(database, table, column, "description", text)
-    internals.configure_table(datasette, database, table, settings)
+    # 1.0 would take any table with two foreign keys, our summaries too, for a many-to-many link.
+    internals.configure_table(datasette, database, table, {"m2m": False, **settings})
 
 
 def query_hook(offered: Callable[[Datasette, str], Awaitable[Settings]]) -> Any:

@@ -75,13 +75,13 @@ def may_judge_tables_apart(datasette: Datasette, database: str) -> bool:
     return has_rule or others != {"datasette.default_permissions"}
 
 
-def where_of_facet(sql: str, table: str, is_later_page: bool) -> str:
+def where_of_facet(sql: str, table: str, has_cursor: bool) -> str:
     """The filters of a table page, with the keyword, from the SQL that a facet is given.
 
-    On a later page of a table, Datasette's last condition leaves out the earlier pages' rows.
+    On a later page of a table, 0.65's last condition is a cursor, which leaves out earlier rows.
     """
     where = sql.partition(f" from {table} ")[2].strip()
-    for start in reversed(list(re.finditer("^where | and ", where))) if is_later_page else ():
+    for start in reversed(list(re.finditer("^where | and ", where))) if has_cursor else ():
         last = where[start.end() :]
         if last.count("(") == last.count(")"):
             return where[: start.start()] if " > :p" in last else where
@@ -121,7 +121,7 @@ def rewrite_page_queries(
 
 
 def is_csv_error(part: str) -> bool:
-    """Datasette sends each row of a CSV as one part, and then any error as a part with no end."""
+    """A part of a CSV holds whole rows, and any error comes last as a part with no end."""
     return part != "" and not part.endswith("\n")
 
 
@@ -160,8 +160,6 @@ def configure_table(
     datasette: Datasette, database: str, table: str, settings: dict[str, Any]
 ) -> None:
     """Datasette 1.0 has no hook for a table's settings. What the user has set stays."""
-    # Once a database has a block, 1.0a41 no longer falls back on the top level's plugin settings.
-    block = {"plugins": datasette.config.get("plugins") or {}}
-    configured = datasette.config.setdefault("databases", {}).setdefault(database, block)
+    configured = datasette.config.setdefault("databases", {}).setdefault(database, {})
     tables = configured.setdefault("tables", {})
     tables[table] = settings | tables.get(table, {})

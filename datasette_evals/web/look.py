@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 STATIC = f"/-/static-plugins/{compat.PLUGIN}"
 
-_STYLES = [f"{STATIC}/{name}.css" for name in ("look", "restyle", "datasette")]
+_SHEETS = ["look", "restyle", "datasette"] + ["datasette-1"] * compat.IS_1
+_STYLES = [f"{STATIC}/{name}.css" for name in _SHEETS]
 
 
 @hookimpl(trylast=True)  # After datasette-vega's, in whichever order the plugins loaded.

@@ -49,7 +49,8 @@ def asgi_wrapper(datasette: Datasette) -> Callable[[App], App]:
             try:
                 if scope["type"] == "http":
                     scope, send = await _prepare(state, app, scope, send)
-                await app(scope, receive, send)
+                answer = compat.with_csv_error_as_last_part(app) if state.delimiter else app
+                await answer(scope, receive, send)
             finally:
                 current.reset(token)
 
@@ -83,33 +84,41 @@ async def _prepare(
     redirects = scope["method"] == "POST" or path.endswith("/") or "%" in path
     if (state.name != "-" or state.is_free_sql) and not redirects:
         state.path_for_links = path
+    if compat.IS_1 and address["rest"] == "/-/count":  # A page's script posts its filters here.
+        return {**scope, "query_string": await _with_keys_moved(state, scope)}, send
     # Datasette answers OPTIONS without asking who may see the table or the query.
     if scope["method"] not in ("GET", "HEAD"):
         return scope, send
     format = address["format"]
     if format == "db" and not state.name:
         return scope, stand_ins.guarding_download(datasette.databases[database], send)
-    if format == "csv":
-        send = csv_responses.guarding(send)
+    state.delimiter = compat.DELIMITERS.get(format, "")
+    if state.delimiter:
+        send = csv_responses.guarding(send, state.delimiter)
     if state.name in found.kinds or (address["rest"] and not state.is_free_sql):
-        return await _for_table(state, app, scope, send, format)
+        return await _for_table(state, app, scope, send)
     query, send = await _for_query(state, scope["query_string"], send, format)
     scope = {**scope, "query_string": query}
     may_be_slow = state.is_our_query and keeps_its_answer(canned_queries()[str(state.name)].sql)
-    if may_be_slow and not state.problem and format != "csv":
+    if may_be_slow and not state.problem and not state.delimiter:
         send = slow_queries.trying_again(send, state, partial(app, scope, None, send))
     return scope, send
 
 
+async def _with_keys_moved(state: RequestState, scope: Message) -> bytes:
+    query: bytes = scope["query_string"]
+    if is_our_table(state.datasette, str(state.database), state.name) and state.name in views.NAMES:
+        return await key_filters.with_rare_keys_moved(state, query)
+    return query
+
+
 async def _for_table(
-    state: RequestState, app: App, scope: Message, send: Send, format: str | None
+    state: RequestState, app: App, scope: Message, send: Send
 ) -> tuple[Message, Send]:
-    database, query = str(state.database), scope["query_string"]
-    if is_our_table(state.datasette, database, state.name) and state.name in views.NAMES:
-        query = await key_filters.with_rare_keys_moved(state, query)
+    database, query = str(state.database), await _with_keys_moved(state, scope)
     # Datasette would stream a view by running it anew for each page, each slower than the last.
     is_view = state.contents[database].kinds.get(str(state.name)) == "view"
-    wants_all = _wants_whole_csv(state, format) and not state.is_row
+    wants_all = _wants_whole_csv(state) and not state.is_row
     whole = wants_all and csv_responses.asking_for_every_row(query, is_streamed=not is_view)
     scope = {**scope, "query_string": whole or query}
     if whole and is_view:
@@ -126,15 +135,15 @@ async def _for_query(
         return b"" if state.is_our_query else query, _refusing(send, state, format)
     if state.is_our_query and not format:
         query = await with_one_suite(state, query)
-    if format in ("json", "csv"):
+    if format == "json" or state.delimiter:
         send = _advising(send, state, format)
-    if _wants_whole_csv(state, format):
+    if _wants_whole_csv(state):
         send = csv_responses.completing(send, state, partial(asked_query, state))
     return query, send
 
 
-def _wants_whole_csv(state: RequestState, format: str | None) -> bool:
-    return format == "csv" and bool(state.datasette.setting("allow_csv_stream"))
+def _wants_whole_csv(state: RequestState) -> bool:
+    return bool(state.delimiter and state.datasette.setting("allow_csv_stream"))
 
 
 async def _introduce(datasette: Datasette, database: str) -> None:

@@ -27,6 +27,7 @@ from .trend_suite import EVERY_SUITE
 if TYPE_CHECKING:
     from datasette.app import Datasette
 
+_VIEWS_OF_A_DATABASE = ("database", "table", "row", "query")
 _MOST_RARE_KEYS = 1000  # In the list of columns to filter on. An address can name any key.
 
 
@@ -60,7 +61,7 @@ def extra_template_vars(datasette: Datasette, request: Request, view_name: str |
 
     if view_name == "index":
         return of_front_page
-    return of_database if state.database and view_name in ("database", "table", "row") else {}
+    return of_database if state.database and view_name in _VIEWS_OF_A_DATABASE else {}
 
 
 def _refusal(state: RequestState) -> dict[str, Any]:
@@ -94,6 +95,8 @@ async def _additions(state: RequestState, database: str, request: Request) -> di
         "is_our_table": found.is_ours and is_public(state.name),
         "is_our_query": state.is_our_query,
         "percent": percent,
+        "more_values_url": partial(_more_values_url, state, request),
+        "has_whole_csv": datasette.setting("allow_csv_stream"),
         "listed_elsewhere": found.our_names if found.is_ours else (),
     } | await _about_query(state, database, request)
     if additions["pages"] and not state.name and "sql" not in request.args:
@@ -108,6 +111,12 @@ async def _additions(state: RequestState, database: str, request: Request) -> di
     if found.is_ours and state.name in views.NAMES:
         additions |= await _keys(datasette, database, state.name, request)
     return additions
+
+
+def _more_values_url(state: RequestState, request: Request) -> str:
+    asked = parse_qsl(request.query_string, keep_blank_values=True)
+    pairs = [*(pair for pair in asked if pair[0] != "_facet_size"), ("_facet_size", "max")]
+    return f"{state.datasette.urls.table(state.database, state.name)}?{urlencode(pairs)}"
 
 
 async def _about_query(state: RequestState, database: str, request: Request) -> dict[str, Any]:

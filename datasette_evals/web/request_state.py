@@ -24,6 +24,7 @@ class RequestState:
     is_front_page: bool = False
     is_row: bool = False
     is_free_sql: bool = False
+    delimiter: str = ""  # Between the cells, if the answer is CSV or TSV.
     path_for_links: str | None = None  # The request's path without base_url.
     is_our_query: bool = False
     problem: Mistake | None = None  # Why the query cannot be answered.

@@ -6,10 +6,12 @@ import csv
 import io
 import re
 from html import unescape
+from urllib.parse import urlencode
 
+from bs4 import BeautifulSoup
 from datasette.app import Datasette
 
-from datasette_evals.web.compat import IS_1
+from datasette_evals.web.compat import DELIMITERS, IS_1
 
 SQL_PATH = "/results/-/query" if IS_1 else "/results"
 
@@ -43,8 +45,9 @@ class Site:
         """The rows of a table's JSON address, such as a bar's."""
         return self.get(f"{url}&_shape=array&_size=max").json()
 
-    def csv(self, path, **parameters):
-        return list(csv.reader(io.StringIO(self.page(f"{path}.csv", **parameters), newline="")))
+    def csv(self, path, format="csv", **parameters):
+        text = io.StringIO(self.page(f"{path}.{format}", **parameters), newline="")
+        return list(csv.reader(text, delimiter=DELIMITERS[format]))
 
     def facets(self, path, **parameters):
         extra = {"_extra": "facet_results"} if IS_1 else {}
@@ -60,7 +63,22 @@ def links(html):
     return {unescape(text).strip(): unescape(url) for url, text in found}
 
 
+def export_url(html, format):
+    """Where a page offers its rows in this format: a link on 0.65, and a dialog on 1.0."""
+    if not IS_1:
+        return links(html)[format.replace("csv", "CSV")]
+    option = BeautifulSoup(html, "html.parser").select_one(f"[data-export-format={format}]")
+    control = option.select_one("[data-export-action=download]")
+    if not (form := control.find_parent("form")):
+        return control["href"]
+    fields = [(field["name"], field["value"]) for field in form.select("[type=hidden]")]
+    return f"{control.get('formaction', form['action'])}?{urlencode(fields)}"
+
+
 def cells(html, column):
+    if 'class="row-fields"' in html:  # A row's page on 1.0.
+        field = rf'class="row-field col-{column} .*?class="row-field-value"[^>]*>(.*?)</div>\s'
+        return re.findall(field, html, re.DOTALL)
     return re.findall(rf'<td class="col-{column}[ "][^>]*>(.*?)</td>', html, re.DOTALL)
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from datasette_evals.queries import canned_queries
+from datasette_evals.web.compat import IS_1
 from tests.browser import PHONE
 from tests.support import deepeval_case, imported, write_deepeval_run
 
@@ -98,6 +99,18 @@ def test_a_chart_stacks_counts_but_never_rates(page, root, axes, measure, mark):
     ticks = page.locator(f"{CHART} .role-axis-label text").all_text_contents()
     highest = max(float(tick) for tick in ticks if tick[0].isdigit())
     assert highest == 0.5 if measure == "pass_rate" else highest >= 5 + 4
+
+
+@pytest.mark.skipif(not IS_1, reason="Datasette 0.65 has no such dialog")
+def test_the_export_dialog_of_a_later_page_downloads_every_row_and_says_so(page, root):
+    page.goto(f"{root}/results/flat_results?_size=5&_next=5")
+    page.get_by_role("button", name="Export data").click()
+    expect(page.locator("#export-json-rows")).to_have_text("5 rows on this page")
+    for note in ("#export-tsv-rows", "#export-csv-rows", "#export-page-note"):
+        expect(page.locator(note)).to_be_hidden()
+    with page.expect_download() as download:
+        page.locator("[data-export-format=tsv]").get_by_role("button", name="Download").click()
+    assert len(download.value.path().read_bytes().splitlines()) == 1 + 30
 
 
 def test_a_field_is_tied_to_its_list_of_values(page, root):

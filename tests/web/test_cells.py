@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from datasette_evals.web.compat import DELIMITERS
 from datasette_evals.web.csv_responses import without_formulas
 from tests.support import deepeval_case, query
 from tests.web.site import SQL_PATH, Site, cells, links
@@ -104,28 +105,33 @@ def test_users_own_table_is_drawn_by_datasette(site_of, db):
     assert "https://example.com/" in links(page) and cells(page, "status") == ["passed"]
 
 
+@pytest.mark.parametrize("format", DELIMITERS)
 @pytest.mark.parametrize("options", [{}, {"_stream": "on", "_size": "2"}, {"_dl": "on"}])
-def test_csv_cannot_start_a_formula_and_json_is_exact(site_of, options):
+def test_csv_cannot_start_a_formula_and_json_is_exact(site_of, options, format):
     site = site_of(
         [deepeval_case(f"c{n}", score=-0.5, reason=text) for n, text in enumerate(FORMULAS)]
     )
     for url in ("/results/scores", "/results/flat_scores"):
-        header, *rows = site.csv(url, **options)
+        header, *rows = site.csv(url, format, **options)
         assert [row[header.index("reason")] for row in rows] == [f"'{text}" for text in FORMULAS]
         assert {row[header.index("value")] for row in rows} == {"-0.5"}
         assert [row["reason"] for row in site.rows(url)] == FORMULAS
 
 
-def test_csv_of_queries_and_its_header_are_safe(site_of):
+@pytest.mark.parametrize("format", DELIMITERS)
+def test_csv_of_queries_and_rows_and_its_header_are_safe(site_of, format):
     site = site_of([deepeval_case("=A1", False)])
-    assert site.csv("/results/failures")[1][0] == "'=A1"
-    assert site.csv(SQL_PATH, sql="select '@a' as \"=b\", -2 as n") == [["'=b", "n"], ["'@a", "-2"]]
+    assert site.csv("/results/failures", format)[1][0] == "'=A1"
+    assert "'=A1" in site.csv("/results/cases/1", format)[1]
+    sql = "select '@a' as \"=b\", -2 as n"
+    assert site.csv(SQL_PATH, format, sql=sql) == [["'=b", "n"], ["'@a", "-2"]]
 
 
-@given(st.lists(st.text('a=+@", \r\n'), min_size=1))
-def test_guard_changes_nothing_but_the_start_of_a_formula(row):
+@given(st.lists(st.text('a=+@", \t\r\n'), min_size=1), st.sampled_from(",\t"))
+def test_guard_changes_nothing_but_the_start_of_a_formula(row, delimiter):
     written = io.StringIO()
-    csv.writer(written).writerow(row)
-    (read,) = csv.reader(io.StringIO(without_formulas(written.getvalue()), newline=""))
+    csv.writer(written, delimiter=delimiter).writerow(row)
+    guarded = without_formulas(written.getvalue(), delimiter)
+    (read,) = csv.reader(io.StringIO(guarded, newline=""), delimiter=delimiter)
     assert [cell.removeprefix("'") for cell in read] == row
     assert not any(cell.lstrip(" ").startswith(tuple("=+@")) for cell in read)

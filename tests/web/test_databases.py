@@ -61,7 +61,7 @@ def test_users_metadata_wins(shop_db):
 def test_other_plugins_keep_their_settings(shop_db):
     site = Site(shop_db, metadata={"plugins": {"another": {"on": True}}})
     site.page("/results")
-    assert site.datasette.plugin_config("another", "results") == {"on": True}
+    assert site.datasette.plugin_config("another", database="results") == {"on": True}
 
 
 def test_several_databases_are_served(shop_db, tmp_path):

@@ -8,10 +8,12 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 import pytest
+from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
 
 from datasette_evals.store.bins import binned
+from datasette_evals.web.compat import IS_1
 from datasette_evals.web.facets import chart
 from datasette_evals.web.facets.ranges import bin_edges, period_edges
 from tests.support import deepeval_case, imported, query, write_deepeval_run
@@ -184,10 +186,20 @@ def test_a_facet_that_runs_out_of_time_is_tried_on_fewer_rows(shop, monkeypatch)
 
 @pytest.mark.parametrize("table", ["runs", "results", "scores", "flat_results", "flat_scores"])
 def test_every_suggested_facet_can_be_drawn(shop, table):
-    offer = shop.page(f"/results/{table}").partition("suggested-facets")[2].partition("</p>")[0]
-    assert links(offer)
-    for name, url in links(offer).items():
-        assert f'id="facet-{name}"' in shop.page(url.partition("#")[0])
+    offer = BeautifulSoup(shop.page(f"/results/{table}"), "html.parser").select(
+        ".suggested-facets a"
+    )
+    assert offer
+    for link in offer:
+        name = next(link.stripped_strings)
+        assert f'id="facet-{name}"' in shop.page(link["href"].partition("#")[0])
+
+
+def test_a_facet_that_is_cut_short_leads_to_more_values_of_the_same_rows(shop):
+    page = shop.page("/results/results", _facet="latency_s", _facet_size=2, latency_s__gt=4)
+    more = BeautifulSoup(shop.page(links(page)["More values"]), "html.parser")
+    labels = [label.text for label in more.select("#facet-latency_s .facet-label")]
+    assert sorted(labels) == ["5.0", "6.0", "7.0", "8.0", "9.0"]
 
 
 @pytest.mark.parametrize("kind", ["_facet", "_facet_array", "_facet_histogram", "_facet_timeline"])
@@ -196,7 +208,8 @@ def test_facet_on_any_column_is_drawn_or_refused(shop, kind):
         assert f'id="facet-{name}"' in shop.page("/results/results", **{kind: name})
     response = shop.get("/results/results.json", **{kind: 'no"such'})
     assert response.status_code == 400
-    assert "has no column" in response.json()["error"]
+    error = response.json()["error"]  # Datasette 1.0 refuses its own kinds of facet first.
+    assert "has no column" in error or (IS_1 and error == 'Invalid facet column: no"such')
 
 
 def test_column_that_the_user_added_can_be_faceted(site_of, db):

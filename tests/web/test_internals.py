@@ -13,9 +13,14 @@ from datasette.facets import Facet
 from datasette.plugins import pm
 
 from datasette_evals.web import internals, picking_rows
-from datasette_evals.web.compat import IS_1
+from datasette_evals.web.compat import (
+    FACETS_GET_THE_CURSOR,
+    IS_1,
+    rows_in_csv,
+    with_csv_error_as_last_part,
+)
 from tests.support import query
-from tests.web.site import Site, links
+from tests.web.site import Site, export_url
 
 
 @pytest.mark.parametrize("theirs", internals.VEGA_EDITS)
@@ -39,10 +44,9 @@ def test_one_of_datasettes_filters_is_known_as_its_search(other_db):
 
 def test_datasette_doubles_base_url_unless_the_request_is_changed_after_routing(shop_db, other_db):
     site = Site(shop_db, other_db, settings={"base_url": "/results/"})
-    assert links(site.page("/results/results/runs"))["json"].startswith(
-        "/results/results/runs.json"
-    )
-    left_alone = links(site.page("/results/other/results"))["json"]
+    ours = export_url(site.page("/results/results/runs"), "json")
+    assert ours.startswith("/results/results/runs.json")
+    left_alone = export_url(site.page("/results/other/results"), "json")
     assert left_alone.startswith("/results/other/" if IS_1 else "/results/results/other/")
 
 
@@ -83,7 +87,7 @@ def test_every_way_to_deny_one_table_is_noticed(shop_db, metadata, plugin):
             pm.unregister(name="denying")
 
 
-def test_a_facets_sql_ends_with_the_filters_and_then_the_cursor(other_db):
+def test_a_facets_sql_ends_with_the_filters_and_then_any_cursor(other_db):
     given = []
 
     class Listener(Facet):
@@ -106,8 +110,9 @@ def test_a_facets_sql_ends_with_the_filters_and_then_the_cursor(other_db):
         site.page("/other/results", status="passed", _next="1", _nosuggest="1")
     finally:
         pm.unregister(name="listener")
-    assert internals.where_of_facet(given[0], "results", True) == 'where "status" = :p0'
-    assert "id > :p1" in internals.where_of_facet(given[0], "results", False)
+    where = internals.where_of_facet(given[0], "results", FACETS_GET_THE_CURSOR)
+    assert where == 'where "status" = :p0'
+    assert ("id > :p1" in given[0]) == FACETS_GET_THE_CURSOR
 
 
 def test_the_sql_of_a_views_page_ends_with_its_limit(shop):
@@ -130,19 +135,20 @@ def test_the_query_of_a_page_is_the_one_that_may_be_truncated(shop_db, monkeypat
     assert sql.startswith(f"select id from {table} where ") and sql.endswith(" limit 6")
 
 
-def test_a_csv_comes_a_row_a_part_and_its_error_as_a_part_with_no_end(other_db):
+def test_a_csv_comes_in_whole_rows_and_its_error_as_a_part_with_no_end(other_db):
     query(other_db, "update results set output = hex(zeroblob(200000))")
     datasette, parts = Site(other_db, settings={"max_csv_mb": 1}).datasette, []
+    scope = Request.fake("/other/results.csv?_stream=on&_size=2").scope | {"headers": []}
 
     async def send(message):
         if message.get("more_body"):
             parts.append(message["body"].decode())
 
-    asyncio.run(
-        datasette.app()(Request.fake("/other/results.csv").scope | {"headers": []}, None, send)
-    )
-    assert [part.count("\n") for part in parts] == [1, 1, 1, 0]
-    assert list(map(internals.is_csv_error, parts)) == [False, False, False, True]
+    asyncio.run(with_csv_error_as_last_part(datasette.app())(scope, None, send))
+    *rows, error = parts
+    assert [part.count("\n") for part in parts] == ([3, 0] if IS_1 else [1, 1, 1, 0])
+    assert rows_in_csv([part.encode() for part in rows]) == 3
+    assert internals.is_csv_error(error) and not any(map(internals.is_csv_error, rows))
 
 
 def test_every_read_can_be_sent_to_another_connection(other_db):
@@ -165,7 +171,7 @@ def test_a_tables_settings_can_be_added_after_the_start(other_db):
     site.page("/other/results")
     internals.configure_table(site.datasette, "other", "results", {"sort_desc": "id"})
     assert [row["id"] for row in site.rows("/other/results")] == [3, 2, 1]
-    assert site.datasette.plugin_config("some", "other") == {"setting": 1}
+    assert site.datasette.plugin_config("some", database="other") == {"setting": 1}
 
 
 def test_reads_and_writes_open_their_connections_through_one_method(other_db):

@@ -10,6 +10,7 @@ import pytest
 
 from datasette_evals.store.json_keys import MAX_COLUMNS
 from datasette_evals.store.recounting import recount_json_keys
+from datasette_evals.web.compat import IS_1
 from tests.support import deepeval_case, query
 from tests.web.site import links
 
@@ -134,6 +135,12 @@ def test_key_past_the_limit_can_be_filtered_on(many_keys, filters, expected):
         assert "meta_rare_key" not in rows[0]
     assert len(many_keys.csv(VIEW, **filters)) == 2
     assert many_keys.facets(VIEW, **filters)["status"]["results"][0]["count"] == 1
+
+
+@pytest.mark.skipif(not IS_1, reason="Datasette 0.65 counts only on the page itself")
+def test_the_count_that_a_pages_script_asks_for_takes_a_key_past_the_limit(many_keys):
+    counted = many_keys.get(f"{VIEW}/-/count", method="POST", meta_rare_key="10")
+    assert counted.json()["count"] == 1
 
 
 def test_filter_form_takes_a_key_past_the_limit(many_keys):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from datasette_evals.web.compat import IS_1
 from tests.browser import PHONE
 from tests.support import query
 from tests.web.site import SQL_PATH
@@ -49,12 +50,16 @@ def test_datasettes_pages_look_like_the_overview(new_page, console_errors, root,
     console_errors[:] = [text for text in console_errors if "status of 40" not in text]
 
 
-def test_another_database_and_a_front_page_that_lists_it_are_left_alone(new_page, root):
+def test_another_database_and_a_front_page_that_lists_it_are_left_alone(
+    new_page, console_errors, root
+):
     page = new_page(color_scheme="dark")
     for path in ("/", "/other", "/other/results", "/other/results/1"):
         page.goto(root + path)
         expect(page.locator(".sections")).to_have_count(0)
         expect(page.locator("body")).to_have_css("background-color", "rgb(248, 250, 251)")
+    if IS_1:  # datasette-vega's own script looks for a table, which a row's page no longer has.
+        console_errors[:] = [text for text in console_errors if "parentNode" not in text]
 
 
 @pytest.mark.parametrize("viewport", [LAPTOP, PHONE], ids=["laptop", "phone"])

@@ -1,9 +1,11 @@
 """Every kind of address against every kind of rule, signed in and not."""
 
+import re
 import shutil
 
 import pytest
 
+from datasette_evals.web.compat import DELIMITERS, IS_1
 from tests.support import MORE, column, imported, query
 from tests.web.site import SQL_PATH, Site, links, table_metadata
 
@@ -84,6 +86,45 @@ def test_users_views_and_indexes_of_our_tables_are_denied_unless_they_have_a_rul
         assert "case-0" not in site.page(f"/results/{url}")
 
 
+@pytest.mark.skipif(not IS_1, reason="Datasette 0.65 has none of these")
+def test_related_rows_and_suggestions_show_nothing_of_a_denied_table(shop_db, db):
+    shutil.copy(shop_db, db)
+    for sql in [
+        "create table topics (id integer primary key, name text)",
+        "create table notes (id integer primary key, case_id integer references cases(id))",
+        "create table pins (topic_id integer references topics(id),"
+        " case_id integer references cases(id), primary key (topic_id, case_id))",
+        "insert into topics values (1, 'Refunds')",
+        "insert into notes values (1, 1)",
+        "insert into pins values (1, 1)",
+    ]:
+        query(db, sql)
+    site = Site(db, metadata=table_metadata(turns=ONLY_MEMBER, runs={"allow": True}))
+    for url in [
+        "runs",
+        "runs/1",
+        "runs?_col=ref:results.run_id",
+        "runs/-/fragment",
+        "topics",
+        "topics/1",
+        "topics?_facet_m2m=pins",
+        "topics?_m2m.pins=1",
+        "notes/1",
+        "notes?case_id=1",
+        "notes.tsv?_labels=on",
+        "cases/-/autocomplete?q=case",
+        "cases/-/column-values?column=name",
+    ]:
+        assert re.search(r"case-\d", site.get(f"/results/{url}", "member").text), url
+        assert not re.search(r"case-\d", site.get(f"/results/{url}").text), url
+    for url in ["cases/-/count", "runs/-/count?_ref.results.run_id=1"]:
+        assert site.get(f"/results/{url}", "member", "POST").json()["count"], url
+        assert "count" not in site.get(f"/results/{url}", method="POST").json(), url
+    # A column's statistics are worked out with free SQL.
+    assert "column-stats.js" in site.get("/results/runs", "member").text
+    assert "column-stats.js" not in site.page("/results/runs")
+
+
 def test_header_and_lists_of_values_tell_nothing_to_someone_denied(shop_db):
     metadata = table_metadata(cases=ONLY_MEMBER)
     metadata["databases"]["results"]["queries"] = {"echo": "select :suite"}
@@ -95,7 +136,7 @@ def test_header_and_lists_of_values_tell_nothing_to_someone_denied(shop_db):
         assert "Secret plans" not in private.get(url).text
 
 
-@pytest.mark.parametrize("format", ["", ".json", ".csv"])
+@pytest.mark.parametrize("format", ["", ".json", *(f".{format}" for format in DELIMITERS)])
 def test_bad_parameter_names_no_suite_to_someone_denied(without_cases, format):
     response = without_cases.get(f"/results/failures{format}", suite="none")
     assert response.status_code == 403

@@ -5,11 +5,13 @@ import socket
 import subprocess
 import time
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 
+from datasette_evals.web.compat import IS_1
 from tests.browser import program
-from tests.web.site import SQL_PATH
+from tests.web.site import SQL_PATH, export_url
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -41,8 +43,9 @@ def database(request, proxy):
     return f"{proxy}/{request.param}"
 
 
-def linked(page, name):
-    address = page.get_by_role("link", name=name, exact=True).first.evaluate("link => link.href")
+def linked(page, format):
+    page.wait_for_load_state()
+    address = urljoin(page.url, export_url(page.content(), format))
     response = page.request.get(address)
     assert response.ok, address
     return response
@@ -52,9 +55,9 @@ def test_sort_paging_filters_and_csv(page, database):
     page.goto(f"{database}/flat_results?_size=12")
     page.locator("th.col-latency_s a").click()
     expect(page).to_have_url(f"{database}/flat_results?_size=12&_sort=latency_s")
-    page.get_by_role("link", name="Next page").click()
+    page.get_by_role("link", name="Next page").first.click()
     expect(page.locator("td.col-latency_s").first).to_have_text("4.0")  # Three runs of 0 to 9.
-    assert len(linked(page, "CSV").text().splitlines()) == 1 + 30
+    assert len(linked(page, "csv").text().splitlines()) == 1 + 30
     page.locator("#facet-suite a", has_text="help").click()
     expect(page.locator(ROWS)).to_have_count(10)
     page.select_option("[name=_filter_column]", "status")
@@ -70,9 +73,10 @@ def test_charts_queries_and_rows(page, database):
     page.get_by_role("link", name="show", exact=True).click()
     expect(page.locator("#sql-query")).to_contain_text("run_groups")
     page.goto(f"{database}{SQL_PATH.removeprefix('/results')}?sql=select+id+from+results")
-    assert len(linked(page, "CSV").text().splitlines()) == 1 + 30
+    assert len(linked(page, "csv").text().splitlines()) == 1 + 30
     page.goto(f"{database}/runs/1")
-    assert len(linked(page, "json").json()["rows"]) == 1
+    row = linked(page, "json").json()
+    assert row["row"]["id"] == 1 if IS_1 else len(row["rows"]) == 1
 
 
 def test_the_header_and_the_hits_of_a_search(page, database):

@@ -7,11 +7,12 @@ from bs4 import BeautifulSoup
 from markupsafe import escape
 
 from datasette_evals.queries import canned_queries
-from datasette_evals.web.compat import IS_1
+from datasette_evals.web.compat import DELIMITERS, IS_1
 from tests.reviews.support import ABOUT_REVIEWS
 from tests.support import deepeval_case, imported, query, write_deepeval_run
-from tests.web.site import SQL_PATH, Site, cells, links
+from tests.web.site import SQL_PATH, Site, cells, export_url, links
 
+FORMATS = ["", ".json", *(f".{format}" for format in DELIMITERS)]
 BAD_PARAMETERS = [
     ("regressions", {"head": "nowhere"}, "No run has the key, label, commit or branch"),
     ("failures", {"run": "shop"}, "2 runs have the label"),
@@ -44,7 +45,7 @@ def test_database_page_lists_every_query(shop):
     assert len(addresses) >= 25
 
 
-@pytest.mark.parametrize("format", ["", ".json", ".csv"])
+@pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("name, parameters, message", BAD_PARAMETERS)
 def test_bad_parameter_is_explained(shop, name, parameters, message, format, capfd):
     response = shop.get(f"/results/{name}{format}", **parameters)
@@ -136,7 +137,7 @@ def test_nothing_is_suggested_for_what_is_like_nothing(shop):
     assert "Did you mean" not in shop.get("/results/failures", suite="zzz").text
 
 
-@pytest.mark.parametrize("format", ["", ".json", ".csv"])
+@pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("path", ["/results/mine", SQL_PATH])
 def test_users_query_gets_the_advice_of_our_functions(shop_db, path, format, capfd):
     sql = "select value from json_each(evals_runs('', :named))"
@@ -153,7 +154,7 @@ def test_the_page_of_a_trend_shows_one_suite_and_leads_to_the_others(shop, name)
     page = shop.page(f"/results/{name}", suite="")
     assert cells(page, "suite") == ["help"]
     assert 'name="suite" value="help"' in page
-    assert {row["suite"] for row in shop.rows_behind(links(page)["json"])} == {"help"}
+    assert {row["suite"] for row in shop.rows_behind(export_url(page, "json"))} == {"help"}
     assert cells(shop.page(links(page)["shop"]), "suite") == ["shop", "shop"]
     assert cells(shop.page(links(page)["All suites"]), "suite") == ["shop", "shop", "help"]
     assert len(shop.rows(f"/results/{name}")) == 3

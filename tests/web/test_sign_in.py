@@ -30,7 +30,7 @@ def root(serve, core_db, tmp_path_factory):
 def sign_in(page, root, name):
     page.goto(f"{root}/results")
     page.locator(".nav-menu summary").click()
-    page.get_by_role("link", name="Log in").click()
+    page.locator(".nav-menu").get_by_text("Log in").click()
     page.get_by_label("Username").fill(name)
     page.get_by_label("Password").fill("a password for this test")
     page.get_by_role("button", name="Log in").click()
@@ -41,7 +41,9 @@ def statuses(page, root):
     return {page.request.get(f"{root}/results/{path}").status for path in [*PATHS, *COPIES]}
 
 
-def test_only_the_reviewer_reads_the_messages_and_only_while_signed_in(page, root):
+def test_only_the_reviewer_reads_the_messages_and_only_while_signed_in(new_page, root):
+    # On 1.0 the login page fades into the next, and Chromium logs an error if that one declines.
+    page = new_page(reduced_motion="reduce")
     sign_in(page, root, "guest")
     assert statuses(page, root) == {403}
     expect(page.locator(".sections")).to_have_count(0)
@@ -53,5 +55,5 @@ def test_only_the_reviewer_reads_the_messages_and_only_while_signed_in(page, roo
         expect(page.locator("body")).to_contain_text(MESSAGE)
     page.locator(".nav-menu summary").click()
     with page.expect_navigation():
-        page.get_by_role("button", name="Log out").click()
+        page.locator(".nav-menu").get_by_text("Log out").click()
     assert statuses(page, root) == {403}

@@ -17,7 +17,7 @@ from datasette.utils.asgi import BadRequest
 
 from ...errors import WrongUsage
 from ...store import format
-from .. import internals
+from .. import compat, internals
 from ..asked_query import DOWNLOAD_TIME
 from ..databases import is_our_table
 from ..picking_rows import picked_ids
@@ -168,7 +168,8 @@ class ChartFacet(Facet):
     @cached_property
     def rows(self) -> SelectedRows:
         is_later_page = bool(self.request.args.get("_next")) and self.table in format.tables()
-        where = internals.where_of_facet(self.sql, self.table, is_later_page)
+        has_cursor = is_later_page and compat.FACETS_GET_THE_CURSOR
+        where = internals.where_of_facet(self.sql, self.table, has_cursor)
         filters = Filters(sorted(pair for pair in self._pairs if not pair[0].startswith("_")))
         plain = " and ".join(filters.build_where_clauses(self.table)[0])
         columns = frozenset(column for column, _, _ in filters.selections())

@@ -7,7 +7,7 @@ from datetime import date
 from itertools import chain, pairwise
 from typing import Any
 
-from datasette.facets import ArrayFacet, ColumnFacet, DateFacet
+from datasette.facets import ArrayFacet, ColumnFacet, DateFacet, Facet
 
 from .. import compat
 from ..databases import is_our_table
@@ -132,12 +132,24 @@ class TimelineFacet(_Ranges):
         return {"chart": "columns", "results": bars, "axis": [str(min(days)), str(max(days))]}
 
 
-class QuietDateFacet(DateFacet):
-    """The timeline is offered in its place, without a scan."""
+class _Quiet(Facet):
+    """Is not suggested on our tables, since Datasette would scan them to decide."""
 
     async def suggest(self) -> Any:
         is_ours = is_our_table(self.ds, self.database, self.table, internal=True)
         return [] if is_ours else await super().suggest()
 
 
+class QuietDateFacet(_Quiet, DateFacet):
+    """The timeline is offered in its place."""
+
+
 STAND_INS = {ColumnFacet: ValueBars, ArrayFacet: ItemBars, DateFacet: QuietDateFacet}
+
+if compat.IS_1:
+    from datasette.facets import M2MFacet
+
+    class QuietM2MFacet(_Quiet, M2MFacet):
+        """It would take our summaries for many-to-many links."""
+
+    STAND_INS[M2MFacet] = QuietM2MFacet
