@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,8 @@ from .trend_suite import EVERY_SUITE
 
 if TYPE_CHECKING:
     from datasette.app import Datasette
+
+Pair = tuple[str, str]
 
 _VIEWS_OF_A_DATABASE = ("database", "table", "row", "query")
 _MOST_RARE_KEYS = 1000  # In the list of columns to filter on. An address can name any key.
@@ -114,9 +117,18 @@ async def _additions(state: RequestState, database: str, request: Request) -> di
 
 
 def _more_values_url(state: RequestState, request: Request) -> str:
+    table = state.datasette.urls.table(state.database, state.name)
+    sizes = [("_facet_size", size) for size in request.args.getlist("_facet_size")]
+    return _with_arguments(table, request, add=[("_facet_size", "max")], remove=sizes)
+
+
+def _with_arguments(
+    path: str, request: Request, add: Sequence[Pair] = (), remove: Sequence[Pair] = ()
+) -> str:
+    """The path with the request's arguments, changed so."""
     asked = parse_qsl(request.query_string, keep_blank_values=True)
-    pairs = [*(pair for pair in asked if pair[0] != "_facet_size"), ("_facet_size", "max")]
-    return f"{state.datasette.urls.table(state.database, state.name)}?{urlencode(pairs)}"
+    query = urlencode([*(pair for pair in asked if pair not in remove), *add])
+    return f"{path}?{query}" if query else path
 
 
 async def _about_query(state: RequestState, database: str, request: Request) -> dict[str, Any]:
@@ -151,16 +163,13 @@ async def _about_query(state: RequestState, database: str, request: Request) -> 
 
 async def _keys(datasette: Datasette, database: str, view: str, request: Request) -> dict[str, Any]:
     keys = await key_filters.keys_of(datasette, database, view)
-    asked = parse_qsl(request.query_string, keep_blank_values=True)
-
-    def first_page(pairs: list[tuple[str, str]]) -> str:
-        query = urlencode([pair for pair in pairs if pair[0] != "_next"])
-        return f"{datasette.urls.table(database, view)}?{query}".removesuffix("?")
+    link = partial(_with_arguments, datasette.urls.table(database, view), request)
+    later_page = [("_next", cursor) for cursor in request.args.getlist("_next")]
 
     def facet_url(kind: str, column: str) -> str | None:
         if not datasette.setting("allow_facet"):
             return None
-        return first_page([*asked, (argument(kind), column)])
+        return link(add=[(argument(kind), column)], remove=later_page)
 
     return {
         "unpacked": [
@@ -175,7 +184,7 @@ async def _keys(datasette: Datasette, database: str, view: str, request: Request
         "rare": [key.column for key in keys if not key.unpacked][:_MOST_RARE_KEYS],
         "most_columns": MAX_COLUMNS,
         "key_filters": {
-            text: first_page([pair for pair in asked if pair != (key_filters.ARGUMENT, text)])
+            text: link(remove=[*later_page, (key_filters.ARGUMENT, text)])
             for text in request.args.getlist(key_filters.ARGUMENT)
         },
     }

@@ -64,11 +64,11 @@ def _search(table: str, typed: str) -> Any:
 
 def _is_found(table: str, ids_in: Callable[[SearchedColumns], str]) -> str:
     """The condition that a row of the table is found in any of its sources."""
-    owners = {"id": _INDEXED_TABLE[table]} | (
-        {"case_id": "cases"} if table == "flat_results" else {}
-    )
-    tests = (
-        f"{column} in ({' union all '.join(ids_in(s) for s in SOURCES if s.table == owner)})"
-        for column, owner in owners.items()
-    )
+    owners = {"id": _INDEXED_TABLE[table]}
+    if table == "flat_results":
+        owners["case_id"] = "cases"
+    tests = []
+    for column, owner in owners.items():
+        ids = " union all ".join(ids_in(source) for source in SOURCES if source.table == owner)
+        tests.append(f"{column} in ({ids})")
     return f"({' or '.join(tests)})"
