@@ -56,6 +56,8 @@ def _needed_without_main(history: History, going: set[int]) -> set[int]:
     newest = {suite: job for suite in suites(history.conn) if (job := history.newest_job(suite))}
     read = {s: needed_runs(history, job, s, on_any_branch=True) for s, job in newest.items()}
     at_risk = [suite for suite in newest if read[suite] & going]
+    if not at_risk:
+        return set()
     before = {suite: _fails(history, suite) for suite in at_risk}
     with _without(history.conn, going) as pruned:
         changed = [suite for suite in at_risk if _fails(pruned, suite) != before[suite]]
