@@ -143,11 +143,10 @@ def _has_any_outcome(roles: Roles, scores: list[str]) -> bool:
         return True
     if not _has_outputs(roles):  # A true or false then more likely describes the question.
         return any(roles.kinds[header] == "number" for header in scores)
+    if "output" in roles.guessed:  # A constant beside it may then be a paper's number.
+        scores = [header for header in scores if roles.variety(header) > 1]
     # The user may have followed our advice, and kept the only outcome as metadata.
-    varying = [header for header in scores if roles.variety(header) > 1]
-    is_plain_output = "output" not in roles.guessed  # Else a constant may be a paper's number.
-    is_scored = bool(varying or (scores and is_plain_output))
-    return is_scored or any(map(headers.names_an_outcome, roles.told))
+    return bool(scores) or any(map(headers.names_an_outcome, roles.told))
 
 
 def _has_figures(roles: Roles, header: str) -> bool:
