@@ -23,7 +23,7 @@ from statistics import median
 from benchmarks import shapes
 from benchmarks.reader_inputs import WRITERS
 from benchmarks.reviews import write_reviews
-from benchmarks.timing import DATASETTE, IMPORT, Cost, medians, print_table, removed, run
+from benchmarks.timing import DATASETTE, IMPORT, Cost, medians, met, print_table, removed, run
 
 HERE = Path(__file__).parent
 parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
@@ -85,7 +85,7 @@ def at_least(what, ours, theirs, unit, target):
         f"{ours:,.{2 if unit == 's' else 0}f} {unit}",
         f"{theirs:,.{2 if unit == 's' else 0}f} {unit}",
     )
-    return what, *figures, f"{ratio:.1f}x as fast", f"{target}x", "yes" if ratio >= target else "NO"
+    return what, *figures, f"{ratio:.1f}x as fast", f"{target}x", met(ratio >= target)
 
 
 def at_most(what, ours, other, unit, target):
@@ -94,7 +94,7 @@ def at_most(what, ours, other, unit, target):
         f"{ours:,.{3 if unit == 's' else 0}f} {unit}",
         f"{other:,.{3 if unit == 's' else 0}f} {unit}",
     )
-    return what, *figures, f"{ratio:.2f}x", f"at most {target}x", "yes" if ratio <= target else "NO"
+    return what, *figures, f"{ratio:.2f}x", f"at most {target}x", met(ratio <= target)
 
 
 def import_targets():

@@ -11,7 +11,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.timing import DATASETTE, print_table, run
+from benchmarks.timing import DATASETTE, met, print_table, run
 
 LAST = "50"
 HISTORIES = {
@@ -47,10 +47,6 @@ def measure(database: Path, scratch: Path) -> None:
             )
     headers = ["History", "What", "First", "Again", "Ratio", "At most", "Met"]
     print_table(f"Publishing again after one new run, --last {LAST}", headers, rows)
-
-
-def met(is_met: bool) -> str:
-    return "yes" if is_met else "NO"
 
 
 def _publish(database: Path, site: Path) -> tuple[float, float]:

@@ -24,8 +24,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import Browser, Page, Playwright, sync_playwright
 
 from benchmarks import republishing
-from benchmarks.republishing import met
-from benchmarks.timing import print_table
+from benchmarks.timing import met, print_table
 
 REPEATS = 3
 DATASETTE = [sys.executable, "-m", "datasette"]

@@ -44,6 +44,10 @@ def removed(database):
     return database
 
 
+def met(is_met):
+    return "yes" if is_met else "NO"
+
+
 def print_table(title, headers, rows):
     print(
         f"\n### {title}\n\n{tabulate(rows, headers, 'github', disable_numparse=True)}", flush=True
