@@ -228,7 +228,8 @@ def test_pages_whose_modules_load_late_show_what_the_live_server_shows(host, ser
     for path in [*(f"-/evals{one}" for one in pages), *(f"{name}?" for name in queries)]:
         # No ready-made page has the last parameter.
         assert live.goto(f"{live_url}/results/{path}&fresh=1").ok
-        page.evaluate("document.body.remove()")
+        # The last page's text must go. Its body stays, since a chart may still be reading that.
+        page.evaluate("document.body.replaceChildren()")
         page.evaluate("url => { location = url }", f"{host.url}/results/{path}&fresh=1")
         page.wait_for_function(f"text => {shown} === text", arg=live.evaluate(shown) or "")
     assert len(page.workers) == 1
