@@ -1,7 +1,9 @@
 """Finds the credentials that their own shape gives away, wherever they stand."""
 
+import binascii
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 # How each issuer's keys begin. Ids such as `chatcmpl-…` look the same, so this must be a list.
 _ISSUERS = {
@@ -75,7 +77,7 @@ _AZURE = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
-_KEY_LINE = r"(?:\s|\\+[nr]){0,40}"
+_KEY_LINE = r"(?: / |\s|\\+[nr]){0,40}"  # A reason that quotes several lines puts / between them.
 _PRIVATE_KEY = re.compile(
     rf"----[- ]BEGIN[A-Z\d ]{{0,20}} PRIVATE KEY[A-Z ]{{0,6}}[- ]----{_KEY_LINE}"
     rf"(?:(?:Proc-Type|DEK-Info|Version|Comment|Subject): [^\n\\]*{_KEY_LINE})*"
@@ -87,24 +89,33 @@ _PUTTY_KEY = re.compile(
     rf"([A-Za-z0-9+/=]{{16,}}(?:{_KEY_LINE}[A-Za-z0-9+/=]{{4,}}(?![\w-]))*)"
 )
 
+# The secret half of an AWS key has no mark of its own, but it follows the id.
+_AWS_SECRET = re.compile(r"\W{1,20}?(?<![+/])([A-Za-z0-9+/]{40})(?![\w+/])", re.ASCII)
+_ENCODED_PEM = "LS0tLS1CRUdJTi"  # How `-----BEGIN` starts in base64.
+_BASE64 = re.compile(r"[A-Za-z0-9+/]+=*")
+_ENCODED_SECRET = re.compile(rb"[!-9;-~]+:[!-~]+$|-----BEGIN[A-Z ]* PRIVATE KEY")
+
 _SHORTEST_UNLISTED = 20
 # It counts letters of both cases and digits. A UUID takes 22 of them, and OpenAI's ids up to 29.
 _TOO_LONG_FOR_AN_ID = 32
-_PREFIXED = re.compile(r"(?P<prefix>(?:[a-z]{2,12}\d?[_-]){1,3})(?P<random>[\w-]{20,})", re.ASCII)
+_PREFIXED = re.compile(
+    r"(?P<prefix>(?:[a-z]{2,12}\d?[_-]){1,3}|[A-Z]{2,6}-)(?P<random>[\w-]{20,})", re.ASCII
+)
 _SAYS_KEY = re.compile(r"(?:^|[_-])(?:api|apikey|key|live|pat|secret|token)[_-]$")
 _NAME_OF_DATA = re.compile(
-    r"(?i)(?:^|[_-])(?:\w{0,12}id|sha\d*|hash|digest|nonce|cursor|cache|page|sort|public|pk|cs"
+    r"(?i)(?:^|[_-])(?:\w{0,20}id|b(?:ase)?64|encoded|sha\d*|hash|digest|nonce|cursor|cache|page|sort|public|pk|cs"
     r"|user|username|name|model|version|etag|data|value|input|output|answer|result)(?:$|[_-])"
 )
 _ID_IS = re.compile(
     r"""(?i)(?:id|ids|hash|digest|cursor|name|page_?token)[\\"' ]*[:=][\\"' \[]*$"""
 )
-_VARIABLE_IS = re.compile(r"""(?<![\w?&])([A-Z][A-Z\d_]{2,})=\\?["']?$""")  # As in a .env file.
+_VARIABLE_IS = re.compile(r"""(?<![\w?&])([A-Za-z]\w{2,})=\\?["']?$""")  # As in a .env file.
 # The last part of a webhook's address is all that guards it.
 _KEY_IN_PATH = re.compile(
     r"//(?:hooks?\.(?!slack)[\w.-]+|[\w.-]+/(?:[\w.-]+/){0,3}(?:build_hooks|hooks|webhook)"
     r"|[\w.-]+\.(?:alchemy\.com/v2|infura\.io/v3))/(?:[\w.-]+/){0,3}(?=[\w-]*\d)([\w-]{20,})/?\.?$"
 )
+_URL_SAFE = re.compile(r"(?=.*[A-Za-z0-9]{16})[\w-]+")
 _STRETCH = re.compile(r"[a-z]+|[A-Z]+|\d+")
 _UNBROKEN = re.compile(r"[A-Za-z0-9]{16}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -116,10 +127,22 @@ def keys_in_word(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         body = match["body"] or match["base64"]
         if not body or looks_random(body):
             yield match.span()
+        if match[0].startswith(("AKIA", "ASIA")) and (key := _AWS_SECRET.match(text, match.end())):
+            yield key.span(1)
+    if text.startswith(_ENCODED_PEM, start) or text.endswith(("Basic ", "basic "), 0, start):
+        yield from _encoded_secrets(text, start)
     if _AZURE_MARK.search(text, start, end):
         yield from (match.span() for match in _AZURE.finditer(text, start, end + 2))
     if end - start >= _SHORTEST_UNLISTED:
         yield from _unlisted_keys(text, start, end)
+
+
+def _encoded_secrets(text: str, start: int) -> Iterator[tuple[int, int]]:
+    """Base64 of `user:password`, or of a private key."""
+    if encoded := _BASE64.match(text, start):
+        with suppress(binascii.Error):
+            if _ENCODED_SECRET.match(binascii.a2b_base64(f"{encoded[0][:200]}==")):
+                yield encoded.span()
 
 
 def _unlisted_keys(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -129,16 +152,23 @@ def _unlisted_keys(text: str, start: int, end: int) -> Iterator[tuple[int, int]]
     before = text[max(0, start - 60) : start]
     if match := _PREFIXED.fullmatch(text[start:end].rstrip(".")):
         if _is_called_a_key(*match.groups()) or (
-            _is_too_long(match["random"]) and not _ID_IS.search(before)
+            is_too_long_for_an_id(match["random"]) and not _ID_IS.search(before)
         ):
             yield start, start + match.end()
-    elif (name := _VARIABLE_IS.search(before)) and not _NAME_OF_DATA.search(name[1]):
-        if (value := text[start:end]).isalnum() and _is_mixed(value):
+    elif "=" in before[-3:] and (name := _VARIABLE_IS.search(before)):
+        if _is_set_to_a_key(name[1], text[start:end]):
             yield start, end
     elif before.endswith(("http:", "https:")):
         match = _KEY_IN_PATH.match(text, start, end)
         if match and (_is_mixed(match[1]) or _UNBROKEN.search(match[1])):
             yield match.span(1)
+
+
+def _is_set_to_a_key(name: str, value: str) -> bool:
+    """A name in small letters may be any argument in code, so its value must say more."""
+    if _NAME_OF_DATA.search(name) or not _URL_SAFE.fullmatch(value):
+        return False
+    return _is_mixed(value) if name.isupper() else is_too_long_for_an_id(value)
 
 
 def _is_called_a_key(prefix: str, rest: str) -> bool:
@@ -147,7 +177,7 @@ def _is_called_a_key(prefix: str, rest: str) -> bool:
     return bool(says_so) and rest.isalnum() and has_digit(rest)
 
 
-def _is_too_long(value: str) -> bool:
+def is_too_long_for_an_id(value: str) -> bool:
     """Whether it holds more chance than any id needs."""
     longest = max(re.split("[_-]", value), key=len)
     return len(longest) >= _TOO_LONG_FOR_AN_ID and _is_mixed(longest)

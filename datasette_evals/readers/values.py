@@ -144,5 +144,5 @@ def moment(value: Json) -> datetime | None:
             with suppress(ValueError):
                 return datetime.fromisoformat(f"{clock}{fraction and f'.{fraction:0<6.6}'}{zone}")
     raise Unreadable(
-        f"{written!r:.60} is not an ISO 8601 time. Write it like 2026-11-02T09:14:13Z."
+        f"{one_line(written, 60)!r} is not an ISO 8601 time. Write it like 2026-11-02T09:14:13Z."
     )

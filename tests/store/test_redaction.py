@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from datasette_evals import credentials
+from datasette_evals.readers.values import wrong_answer
 from datasette_evals.redaction import Column, Redactor, redacted, without_fingerprints
 
 _RANDOM = random.Random(13)
@@ -132,6 +133,48 @@ NAMED = [
     ("https://acme.example/api/run?code={}&n=1", made_up(54)),
     ("POST https://hook.acme.example/{} failed", made_up(32)),
     ('CREATE USER app IDENTIFIED BY "{}";', "hunter"),
+    # Something other than a plain sign stands between the name and the value.
+    ('os.getenv("COHERE_API_KEY", "{}")', TOKEN),
+    ('api_key: str = "{}"', TOKEN),
+    ('process.env.API_KEY || "{}"', TOKEN),
+    ("headers=[(b'x-api-key', b'{}')]", TOKEN),
+    ("api_key=SecretStr('{}')", TOKEN),
+    ('AzureKeyCredential("{}")', made_up(127) + made_up(40)),
+    ("- name: API_KEY\n  value: {}", TOKEN),
+    ('<add key="ApiKey" value="{}"/>', TOKEN),
+    ("Your API key is:\n\n```\n{}\n```", TOKEN),
+    ("The API key for the staging account is {}.", TOKEN),
+    ("| API key | {} |", TOKEN),
+    ("API Key\uff1a{}", TOKEN),
+    ("&quot;api_key&quot;: &quot;{}&quot;", TOKEN),
+    ("next=%2Frun%3Fapi_key%3D{}%26n", TOKEN),
+    ("key = '{}'", made_up(40)),
+    ("define('DB_PASSWORD', '{}');", "Tr0ub4dor!"),
+    ("The password for admin is {}", "Tr0ub4dor"),
+    ("- name: DB_PASSWORD\n  value: {}", "swordfish"),
+    # A password of plain letters, set as no code would set a variable.
+    ("export DB_PASSWORD={}\n", "swordfish"),
+    ("host=db password={} dbname=shop", "swordfish"),
+    ("Server=db;Pwd={};", "swordfish"),
+    ("db_password: {}\nquestion: Why?", "swordfish"),
+    ("JWT_SECRET={}", "super-secret-phrase"),
+    ("password: {}", "p@ss;w0rd,x9"),
+    ("REDIS_PASS={}", "Tr0ub4dor!"),
+    ("KEY={}", TOKEN),
+    ("acme={}", made_up(40)),
+    ("It sent {} twice", f"ACME-{made_up(40)}"),
+    # Nothing names these, but their place does.
+    ("requests.get(url, auth=('ana', '{}'))", "hunter"),
+    ('smtp.login("ana@example.com", "{}")', "hunter"),
+    ("sshpass -p {} ssh db", "hunter"),
+    ("docker login -u ana -p {}", "hunter"),
+    ("redis-cli -h cache -a {}", "hunter"),
+    ("app:{}@tcp(db:3306)/shop", "hunter"),
+    ("jdbc:oracle:thin:app/{}@db", "hunter"),
+    ("postgresql:\\/\\/app:{}@db", "hunter"),
+    ("?to=postgresql%3A%2F%2Fapp%3A{}%40db", "hunter"),
+    ("It sent Basic {} twice", base64.b64encode(b"ana:correct-horse").decode()),
+    ("data: {}", base64.b64encode(b"-----BEGIN EC PRIVATE KEY-----\n" + b"a" * 200).decode()),
 ]
 ORDINARY = [
     "Unexpected token '<' at position 0",
@@ -160,6 +203,15 @@ ORDINARY = [
     "test_RefundPolicyWithExpiredWarranty2024Edition CLASS=RefundPolicyChecker2024",
     f"https://docs.example/d/{made_up(44)}/edit https://a.example/hooks/use-state-in-react-18",
     "Authorization: required for /api/v2/organisations",
+    f"Invalid API key (request {TOKEN}). Invalid API key. {TOKEN} API key (req_{TOKEN})",
+    f'{{"api_key": null, "trace": "{TOKEN}"}} ("token", "{TOKEN}") key: {made_up(21)}',
+    "connect(password=pw, secret=value)\nlogin(\n    password=userpass\n)\n  password: SecretStr",
+    "The password value should be hashed, as in password.value = hashed",
+    "Password: incorrect\nThe password for Windows is forgotten. ['password', 'username']",
+    "--- PASS: TestRefund2Days (0.1s), pass Llama3Guard, FAIL_TO_PASS: tests/a.py::Test2::test_b",
+    f"encoded={made_up(40)} https://a.example/watch?list={made_up(34)} Basic troubleshooting101",
+    "docker://ubuntu:latest, http://localhost:8000… and api_key='sk-…'",
+    "data: " + base64.b64encode(b"-----BEGIN CERTIFICATE-----\n" + b"a" * 60).decode(),
 ]
 
 
@@ -200,12 +252,52 @@ def test_prose_code_hashes_and_ids_stay(text):
         {"client": str({"api_key": TOKEN})},  # deepeval takes only text as a hyperparameter.
         {"headers": f'{{"Authorization": "Basic {TOKEN}=="}}'},
         {f"sk-proj-{TOKEN}": "used as a name"},
+        {"env": [{"name": "API_KEY", "value": TOKEN}]},
+        {"key": "api_key", "value": {"stringValue": TOKEN}},
+        {"headers": [["x-api-key", TOKEN]]},
+        {"args": ["run", "--api-key", TOKEN, "-v"]},
+        {"api_keys": {"openai": TOKEN}},
     ],
     ids=str,
 )
 @pytest.mark.parametrize("column", [SETTINGS, ARGUMENTS])
 def test_a_credential_in_json_goes_however_it_is_named(value, column):
     assert TOKEN not in str(in_json(value, column))
+    assert Redactor().changes([json.dumps(value)], column)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"required": ["password", "username"], "args": ["--password", "--verbose"]},
+        {"pass": ["Refund2Days", TOKEN], "votes": ["pass", TOKEN]},
+        {"name": "cache_key", "value": TOKEN},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("column", [SETTINGS, ARGUMENTS])
+def test_json_that_only_lists_such_a_name_stays(value, column):
+    assert in_json(value, column) == value
+
+
+def test_the_secret_half_of_an_aws_key_goes_with_its_id():
+    row = f"ana,AKIA{made_up(16, string.ascii_uppercase)},{made_up(19)}/{made_up(20)},eu"
+    assert plain(row) == "ana,[redacted],[redacted],eu"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "postgresql://app:zq1zq2zq3zq4zq5zq6zq7zq8@db",
+        '{"password": "zq1zq2zq3zq4zq5zq6zq7zq8"}',
+        "-----BEGIN PRIVATE KEY-----\n" + "zq1zq2zq3zq4zq5zq6\n" * 3,
+    ],
+)
+def test_a_reason_that_quotes_part_of_an_answer_keeps_no_usable_part_of_a_credential(text):
+    for lead in range(120, 200):
+        reason = wrong_answer(f"{'a' * lead} {text}", f"{'a' * lead} {text}")
+        assert "zq1zq2zq3zq4zq5zq6" not in redacted(reason)
+        assert "BEGIN" in text or "zq1zq2" not in redacted(reason)
 
 
 def test_settings_lose_whatever_is_named_as_a_credential():
@@ -237,7 +329,17 @@ def test_a_tools_arguments_keep_their_content():
 
 @pytest.mark.parametrize(
     "path",
-    ["/home/{}/a.py", "file:///Users/{}/a", "C:\\Users\\{}\\a", "cd /home/{}.", "x\\n/home/{}"],
+    [
+        "/home/{}/a.py",
+        "file:///Users/{}/a",
+        "C:\\Users\\{}\\a",
+        "cd /home/{}.",
+        "x\\n/home/{}",
+        "sqlite:////home/{}/a.db",
+        "/c/Users/{}/a",
+        "/tmp/pytest-of-{}/a",
+        "\\/home\\/{}\\/a",
+    ],
 )
 def test_a_home_folder_loses_its_users_name(path):
     assert plain(path.format("ana.lima")) == path.format("[redacted]")
@@ -261,6 +363,7 @@ _PIECES += [
     "é",
     "[redacted]",
     "_2",
+    *("pass", "pw", "key", "value", "swordfish", "Tr0ub4dor!", "…", ", ", "auth=(", "')", "%40"),
 ]
 _TEXTS = st.lists(st.sampled_from(_PIECES), max_size=9).map("".join)
 
@@ -281,7 +384,9 @@ _DOCUMENTS = st.recursive(
     lambda inner: (
         st.lists(inner, max_size=2)
         | st.dictionaries(
-            _TEXTS | st.sampled_from(["error", "outputTokenCount"]), inner, max_size=2
+            _TEXTS | st.sampled_from(["error", "outputTokenCount", "name", "value"]),
+            inner,
+            max_size=2,
         )
     ),
     max_leaves=3,
@@ -304,7 +409,26 @@ def test_a_numbered_name_is_redacted_whatever_stands_beside_it(beside):
 
 @pytest.mark.parametrize(
     "piece",
-    ["a", "sk-", "eyJ", "password=", "key: '", "://a:", "/home/a", "Cookie: ", "-" * 5, "1:"],
+    [
+        "a",
+        "sk-",
+        "eyJ",
+        "password=",
+        "key: '",
+        "://a:",
+        "/home/a",
+        "Cookie: ",
+        "-" * 5,
+        "1:",
+        "key is ",
+        "password for a ",
+        "key%20",
+        "auth('",
+        " login -",
+        "a:@tcp(",
+        "Basic ",
+        ":\\",
+    ],
 )
 def test_a_long_repetitive_text_is_no_trap(piece):
     """A pattern that backtracks over these would not end for hours."""
