@@ -110,7 +110,9 @@ def _serve(path: Path, options: tuple[str, ...], names: tuple[str, ...]) -> None
 
     with serve.make_context("review", [str(path.absolute()), *options]) as context:
         settings = context.params
-        settings["port"] = settings["port"] or invitations.free_port(settings["host"])
+        if not (settings["get"] or settings["uds"]):
+            with explained_errors(path):
+                settings["port"] = invitations.free_port(settings["host"], settings["port"])
         scheme = "https" if settings["ssl_certfile"] else "http"
         # Datasette would open its front page, where nobody is signed in.
         opens_browser, settings["open_browser"] = settings["open_browser"], False

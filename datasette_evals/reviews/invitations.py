@@ -3,12 +3,15 @@
 The command fills this in and the plugin reads it. In any other process, nobody is invited.
 """
 
+import os
 import secrets
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from ..errors import WrongUsage
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,14 @@ def origin(scheme: str, host: str, port: int) -> str:
     return f"{scheme}://{f'[{name}]' if ':' in name else name}:{port}"
 
 
-def free_port(host: str) -> int:
-    """For `--port 0`. The links are printed before the server could say which port it took."""
+def free_port(host: str, port: int) -> int:
+    """This port, or any for 0. The links are printed before the server tries to listen."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    with socket.create_server((host, 0), family=family) as trial:
-        return int(trial.getsockname()[1])
+    try:
+        with socket.create_server((host, port), family=family) as trial:
+            return int(trial.getsockname()[1])
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
+        raise WrongUsage(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+        ) from None
