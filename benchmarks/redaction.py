@@ -1,19 +1,26 @@
 """Measures what redaction misses, and what it removes by mistake.
 
-    python -m benchmarks.redaction FOLDER... [--contracts FOLDER] [--half tuning] [--list]
+    python -m benchmarks.redaction FOLDER... [--contracts FOLDER] [--rules FOLDER]
+        [--half tuning] [--list]
 
 Each FOLDER holds files whose text should stay. Every removal is listed with --list, to be read.
 --contracts is crates/scanner/tests/contracts of github.com/santhreal/keyhog: one file a service,
-with texts that hold a made-up credential. A digest of its name puts each file in one of two halves.
+with texts that hold a made-up credential.
+--rules is data/rules of github.com/mongodb/kingfisher. The credential in each rule's example is
+what the last group of its pattern matches.
+A digest of its name puts each file in one of two halves.
 """
 
 import argparse
 import csv
 import json
+import re
 import time
 import zlib
 from contextlib import suppress
 from pathlib import Path
+
+import yaml
 
 from datasette_evals.readers.json_stream import json_values
 from datasette_evals.redaction import Column, Redactor, redacted
@@ -66,18 +73,34 @@ def false_hits(folder, half, is_listed):
     print(f"{folder}: {len(removed)} removed from {characters / 1e6:.2f} MB in {seconds:.2f} s")
 
 
-def misses(folder, half, is_listed):
+def keyhog_examples(folder, half):
     import tomllib
 
-    groups = {"common services": [], "other services": []}
     for path in files_of(folder, half):
         contract = tomllib.loads(path.read_text(encoding="utf-8")) if path.suffix == ".toml" else {}
         for example in contract.get("positive", ()):
-            is_missed = example["credential"] in redacted(example["text"])
-            is_common = path.name.startswith(COMMON)
-            groups["common services" if is_common else "other services"].append(is_missed)
-            if is_missed and is_listed:
-                print(f"  {'*' if is_common else ' '} {path.stem}: {example['text'][:90]!r}")
+            yield path.stem, example["text"], example["credential"]
+
+
+def kingfisher_examples(folder, half):
+    for path in files_of(folder, half):
+        for rule in yaml.safe_load(path.read_text(encoding="utf-8"))["rules"]:
+            if not rule.get("visible", True):  # It finds a host or an id, to check a key against.
+                continue
+            with suppress(re.error):  # A few patterns are not Python's.
+                pattern = re.compile(rule["pattern"].strip())
+                for example in map(str, rule.get("examples") or ()):
+                    if match := pattern.search(example):
+                        yield path.stem, example, match[match.lastindex or 0]
+
+
+def misses(examples, is_listed):
+    groups = {"common services": [], "other services": []}
+    for service, text, credential in examples:
+        is_missed, is_common = credential in redacted(text), service.startswith(COMMON)
+        groups["common services" if is_common else "other services"].append(is_missed)
+        if is_missed and is_listed:
+            print(f"  {'*' if is_common else ' '} {service}: {text[:90]!r}")
     for group, missed in groups.items():
         print(f"{group}: {sum(missed)} of {len(missed)} missed")
 
@@ -86,10 +109,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--contracts", type=Path)
+    parser.add_argument("--rules", type=Path)
     parser.add_argument("--half", choices=["tuning", "held-out"], default="held-out")
     parser.add_argument("--list", action="store_true")
     options = parser.parse_args()
     for folder in options.folders:
         false_hits(folder, options.half, options.list)
     if options.contracts:
-        misses(options.contracts, options.half, options.list)
+        misses(keyhog_examples(options.contracts, options.half), options.list)
+    if options.rules:
+        misses(kingfisher_examples(options.rules, options.half), options.list)

@@ -15,10 +15,9 @@ LAST_WORDS = (
     "authorization", "bearer", "cookie", "key", "keys", "token", "auth", "sig", "signature", "pat",
     "pw",
 )  # fmt: skip
+_LAST_WORD = "|".join(LAST_WORDS)
 _NAME_END = re.compile(
-    rf"""(?P<word>{"|".join(LAST_WORDS)})(?P<suffix>_(?!key\b|token\b)[a-z0-9]{{1,12}}|\d)?
-    (?![a-z0-9_])""",
-    re.VERBOSE,
+    rf"(?P<word>{_LAST_WORD})(?P<suffix>_(?!(?:{_LAST_WORD})\b)[a-z0-9]{{1,12}}|\d)?(?![a-z0-9_])"
 )
 _VALUE = rf"""(?P<value>[^\s\x1b"'`\\<]{{1,{_JUDGED}}})"""
 # What plainly leads from a name to its value: `": "`, `=`, ` is `, ` provided: `, a space.
@@ -212,36 +211,46 @@ def _cookies(text: str, match: re.Match[str]) -> Found | None:
 def _value_beside(text: str, name: _Name, match: re.Match[str], strictly: bool) -> Found | None:
     sign, quote = match["sign"], match["quote"][-1:]
     in_url = sign == "=" and text.endswith(("?", "&"), 0, name.start)
-    is_option = name.written.startswith("--")
-    kind = name.kind or ("doubtful" if in_url or is_option or name.written == "KEY" else None)
-    if not kind:
+    if not (kind := _kind_in_place(name, match, in_url, strictly)):
         return None
     start, end = match.span("value")
     if not quote:
-        end = start + len(_unquoted(text[start:end], kind, in_url))
-    elif sign and kind == "password":
+        end = start + len(_unquoted(text[start:end], name.kind or kind, in_url))
+    elif sign and name.kind == "password":
         end = _end_of_phrase(text, start, quote) or end
     if text.endswith("…", start, end):  # What is left of a value that was cut short.
         end -= 1
     value = text[start:end]
-    is_whole_quote = bool(quote) and text.startswith(("\\", quote), end)
-    is_element = sign == ">" and text.startswith("</", end)
-    is_setting = sign == "=" and (in_url or strictly)
-    is_given = sign or is_option or (name.last_word == "password" and match["verb"])
-    if name.has_suffix or not is_given:
-        # In a sentence, the next word counts only if it could be nothing else.
-        if kind == "maybe password":
-            return None
-        kind = "doubtful"
-    elif kind == "doubtful" and is_setting and (strictly or name.last_word != "key"):
-        kind = "sure"
-    is_literal = is_whole_quote or is_element or is_setting
-    is_literal = is_literal or (bool(_BARE_WORD.fullmatch(value)) and _is_set(text, name, match))
+    is_literal = bool(
+        (quote and text.startswith(("\\", quote), end))
+        or (sign == ">" and text.startswith("</", end))
+        or (sign == "=" and (in_url or strictly))
+        or (_BARE_WORD.fullmatch(value) and _is_set(text, name, match))
+    )
     if not is_credential(kind, value, is_literal, strictly):
         return None
     if end - start == _JUDGED and (rest := _TOKEN.match(text, end - 1)):
         end = rest.end()
     return Found(start, end, is_guessable(kind, value) or match["scheme"] == "basic ")
+
+
+def _kind_in_place(
+    name: _Name, match: re.Match[str], in_url: bool, strictly: bool
+) -> NameKind | None:
+    """A name says more in a setting than it does alone, and less in a sentence."""
+    sign, is_option = match["sign"], name.written.startswith("--")
+    if not name.kind and not (in_url or is_option or name.written == "KEY"):
+        return None
+    kind = name.kind or "doubtful"
+    is_given = sign or is_option or (name.last_word == "password" and match["verb"])
+    if name.has_suffix or not is_given:
+        return None if kind == "maybe password" else "doubtful"
+    if sign != "=":
+        return kind
+    if kind == "doubtful" and (strictly or (in_url and name.last_word != "key")):
+        return "sure"
+    is_variable = name.written.isupper() and match["value"][0].isalpha()  # Such as REDIS_PASS.
+    return "password" if kind == "maybe password" and is_variable else kind
 
 
 def _is_set(text: str, name: _Name, match: re.Match[str]) -> bool:

@@ -59,6 +59,8 @@ _SHAPED = re.compile(
       | (?:{"|".join(_BASE64_ISSUERS.values())})(?P<base64>[\w+/-]{{32,}}=*)
       | (?:{"|".join(_WHOLE_KEYS.values())})(?![A-Za-z0-9])
       | eyJ[\w-]{{8,}}\.eyJ[\w-]{{4,}}\.[\w-]*                          # A JSON Web Token
+      | eyJ[\w-]{{8,}}(?:\.[\w-]*){{1,3}}\.[\w-]{{16,}}                   # One that is encrypted
+      | (?<=/IncomingWebhook/)\w{{32}}                                  # A Teams webhook
       | (?<=hooks\.slack\.com/(?:services|triggers)/)[\w/]{{24,}}
       | (?<=\.com/api/webhooks/)\d+/[\w-]{{24,}}                        # A Discord webhook
       | (?:bot)?\d{{8,10}}:AA[\w-]{{33}}                                # A Telegram bot
@@ -207,5 +209,5 @@ def _is_mixed(value: str) -> bool:
 
     Hashes have one case, and a name such as `TestRefundPolicy2024` changes only between words.
     """
-    has_all = has_digit(value) and value != value.lower() and value != value.upper()
+    has_all = has_digit(value) and sum(map(str.isupper, value)) > 1 and value != value.upper()
     return has_all and 5 * len(_STRETCH.findall(value)) > 2 * len(value)

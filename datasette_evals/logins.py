@@ -24,12 +24,13 @@ _USER_AND_PASSWORD = re.compile(
 )
 # Each stands under a word without which it cannot match.
 _COMMANDS = {
-    "curl ": re.compile(rf""" (?:-u|--user)[ =]["']?[^\s:"'\[]+:{_WORD}"""),
+    "curl ": re.compile(rf"""\s(?:-u|--user)[ =]["']?[^\s:"'\[]+:{_WORD}"""),
     "mysql": re.compile(rf"\bmysql\w*{_OPTIONS} -p{_WORD}"),
     "sshpass -p": re.compile(rf"sshpass -p ?{_WORD}"),
     " login -": re.compile(rf" login(?= -){_OPTIONS} -p {_WORD}"),
     "redis-cli ": re.compile(rf"redis-cli{_OPTIONS} -a {_WORD}"),
     "auth-pass ": re.compile(rf"auth-pass \S+ {_WORD}"),
+    "machine ": re.compile(rf"machine \S+\.\S+\s+login \S+\s+password {_WORD}"),  # A .netrc file.
     "identified ": re.compile(rf"(?i)identified (?:with \w+ )?by {_QUOTED}"),
     "password '": re.compile(r"(?i)(?:with|login|encrypted) password '([^'\n]+)'"),
     "auth": _USER_AND_PASSWORD,
@@ -38,7 +39,7 @@ _COMMANDS = {
     "oracle:": re.compile(r"oracle:\w+:\w+/([^\s@]{1,256})@"),
     "%40": re.compile(r"%3A%2F%2F[\w.-]*%3A((?:[\w.~-]|%25){1,256})%40"),  # Inside another address.
 }
-_OPTION = re.compile(r"-(?:-\w|(?<= -)[aup]|pass )")
+_OPTION = re.compile(r"-(?:-\w|(?<=\s-)[aup]|pass )")
 _CALL = re.compile(r"""\((?:(?<=@tcp\()|(?<=[hnHN=]\()\\?['"])""")
 
 

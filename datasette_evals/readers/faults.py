@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import Unreadable
+from ..text import one_line
 from .limits import too_deep
 
 _JSON_TYPES = (dict, list, str, int, float, bool, type(None))
@@ -69,10 +70,10 @@ def _is_our_mistake(error: Exception) -> bool:
 
 def _wrong_shape(error: Exception) -> Unreadable:
     """The file is the likely cause but not the certain one, so this says where reading stopped."""
-    cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+    cause = f"{error} is missing" if isinstance(error, KeyError) else one_line(str(error), 200)
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{'/'.join(Path(frame.filename).parts[-2:])}, line {frame.lineno}"
     return Unreadable(
-        f"It does not have the shape that its tool writes ({cause:.200}). If it was edited, export "
+        f"It does not have the shape that its tool writes ({cause}). If it was edited, export "
         f"it again. If not, report this as a fault of its reader, at {place}."
     )
