@@ -11,8 +11,10 @@ import click
 from ..importing.importer import import_paths
 from ..importing.options import ImportOptions
 from ..importing.target import check_target
-from ..store import database
-from .console import UsageFailure, explained_errors
+from ..redaction import Redactor
+from ..store import cleaning, database
+from ..text import counted, one_line
+from .console import UsageFailure, explained_errors, say
 from .import_summary import print_summary
 from .parameters import TIME, optional_text, policy_option
 
@@ -52,6 +54,23 @@ def _limits(context: click.Context, option: click.Parameter, typed: list[Any]) -
 def _pull_request(context: click.Context, option: click.Parameter, typed: Any) -> int | None:
     # CI passes an empty value on a push.
     return click.IntRange(1, 2**31)(typed.lstrip("#"), option, context) if typed else None
+
+
+def _redact_again(path: Path) -> bool:
+    """Whether the database held something that an earlier release's rule had missed."""
+    if not path.exists():
+        return False
+    with database.reading(path) as conn:
+        if cleaning.is_clean(conn):
+            return False
+    redactor = Redactor()
+    with database.writing(path) as conn:
+        with database.transaction(conn):
+            cleaning.clean(conn, redactor)
+        database.erase_deleted_text(conn)
+    removed = counted(len(redactor.removed), "credential") if redactor.removed else "local paths"
+    say(one_line(f"Redacted {removed} in {path}."))
+    return True
 
 
 @click.command()
@@ -121,7 +140,7 @@ def evals_import(paths: tuple[str, ...], **settings: Any) -> None:
     deepeval, promptfoo, Inspect, judge-llm, regtrace, pydantic-evals, LangSmith, MLflow, ragas,
     DSPy, Azure AI Evaluation, OpenAI Evals, lm-evaluation-harness, JUnit XML, a table, or another
     datasette-evals database. DATABASE is created if it does not exist. One of an older format is
-    upgraded, also if no FILES are named.
+    upgraded. With no FILES, DATABASE is upgraded or redacted again.
 
     Exits with 1 if a file was rejected, and with 2 on wrong usage.
     """
@@ -130,9 +149,12 @@ def evals_import(paths: tuple[str, ...], **settings: Any) -> None:
     with explained_errors(path):
         if not arguments:
             check_target(path)
-            if database.upgrade_if_older(path):
+            if database.upgrade_if_older(path) or _redact_again(path):
                 return
-            raise UsageFailure(f"Name the files to import first: evals-import FILES... {target}")
+            state = f"{target} is up to date. " if path.exists() else ""
+            raise UsageFailure(
+                f"{state}Name the files to import first: evals-import FILES... {target}"
+            )
         options = ImportOptions.of(**settings)
         hidden = not sys.stderr.isatty()
         with click.progressbar(length=1, label="Importing", file=sys.stderr, hidden=hidden) as bar:

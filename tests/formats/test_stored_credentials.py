@@ -150,6 +150,15 @@ def test_a_merge_takes_none_along(leaky_db, tmp_path):
     assert_sound(merged)
 
 
+def test_naming_only_the_database_cleans_it_in_place(leaky_db, tmp_path):
+    result = run_import(leaky_db)
+    assert result.exit_code == 0 and re.search(r"(?i)redacted [12] credential", result.output)
+    assert leaks(*tmp_path.glob("results.db*")) == []
+    assert_sound(leaky_db)
+    again = run_import(leaky_db)
+    assert again.exit_code == 2 and "is up to date" in again.stderr
+
+
 def test_a_comment_quotes_none(leaky_db):
     comment = run_datasette("evals", "comment", leaky_db).stdout
     assert "401 for [redacted:" in comment and "zq" not in comment
