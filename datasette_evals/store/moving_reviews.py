@@ -16,7 +16,8 @@ _FIRST_FORMAT = 2  # The first that has reviews.
 
 
 def held_by(other: sqlite3.Connection) -> list[Review]:
-    return reviews.originals(other) if format.stored_version(other) >= _FIRST_FORMAT else []
+    held = reviews.originals(other) if format.stored_version(other) >= _FIRST_FORMAT else []
+    return [review.redacted() for review in held]
 
 
 def merge(conn: sqlite3.Connection, others: Collection[Review]) -> int:

@@ -54,6 +54,10 @@ def _link(conn: sqlite3.Connection, results: str, listed: Iterable[object]) -> N
     # Most results of a reviewed case have an output that nobody reviewed. They are skipped here,
     # before the slower reading of their whole answers.
     reviewed_outputs = set(map(tuple, conn.execute(_SQL["reviewed_outputs"])))
+    reviewed_outputs.update(
+        (case_key, output_key(output))
+        for case_key, output in conn.execute(_SQL["redacted_outputs"])
+    )
     remaining = (
         (result_id, run_keys)
         for result_id, run_keys, case_key, output in conn.execute(
@@ -88,7 +92,9 @@ def _matching(
 ) -> Iterator[_Link]:
     for review_id, review in of_case:
         is_here = review.run in run_keys and review.place[2:] == (answer.variant, answer.repeat)
-        if is_here and has_same_output(review.answer_key, answer.key):
+        # A later release may redact more of an output, which changes the answer's key.
+        is_copy = bool(review.output) and review.output == answer.output
+        if is_here and (is_copy or has_same_output(review.answer_key, answer.key)):
             yield _Link(review_id, review, True)
         elif (
             review.answer_key == answer.key

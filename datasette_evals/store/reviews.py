@@ -73,8 +73,9 @@ class Review:
         return bool(self.suite and self.case) and texts(self) == texts(answer)
 
     def redacted(self) -> "Review":
-        """Without any credential that was pasted into it."""
-        texts = {name: getattr(self, name) for name in ("note", "input", "expected", "output")}
+        """Without any credential that was pasted into it, or that an earlier release stored."""
+        names = ("variant", "metric", "note", "suite", "case", "input", "expected", "output")
+        texts = {name: getattr(self, name) for name in names}
         clean: dict[str, Any] = {name: text and _redacted(text) for name, text in texts.items()}
         tags = sorted({redacted(tag) for tag in json.loads(self.tags or "[]")})
         return replace(self, **clean, tags=json.dumps(tags, ensure_ascii=False) if tags else None)

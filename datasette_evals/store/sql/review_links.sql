@@ -13,6 +13,9 @@ delete from main.{table} where result_id in (select id from main.results where {
 -- name: reviewed_outputs
 select distinct case_key, substr(answer_key, 1, instr(answer_key, '-') - 1) from main.reviews;
 
+-- name: redacted_outputs
+select distinct case_key, output from main.reviews where instr(output, '[redacted:');
+
 -- name: candidates
 -- Results of reviewed cases, each with the keys by which its run is known.
 select
