@@ -36,6 +36,11 @@ def one_line(text: str | None, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def quoted(value: object, limit: int = 60) -> str:
+    """A value for a message. Its ellipsis lets redaction find a credential that was cut short."""
+    return one_line(repr(value), limit)
+
+
 def common_length(one: Sequence[object], other: Sequence[object]) -> int:
     """How many characters, or words, the two start with in common."""
     differing = (n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)

@@ -12,7 +12,7 @@ from ..errors import Unreadable
 from ..readers.values import moment
 from ..store.cells import valid_unicode
 from ..store.reviews import Review
-from ..text import as_text, one_line
+from ..text import as_text, one_line, quoted
 from .entries import EnteredReview, stored_time, tags_of
 from .spreadsheet import COLUMNS, guarded, unguarded
 
@@ -196,11 +196,11 @@ def _entry(record: Record, where: str, reviewer: str) -> EnteredReview | None:
 
 def _word(cells: Mapping[str, str], column: str, meanings: Mapping[str, Any], wanted: str) -> Any:
     if column in cells and cells[column].lower() not in meanings:
-        raise Unreadable(f"{cells[column]!r:.60} is not understood as {column}. Write {wanted}.")
+        raise Unreadable(f"{quoted(cells[column])} is not understood as {column}. Write {wanted}.")
     return meanings.get(cells.get(column, "").lower())
 
 
 def _repeat(written: str | None) -> int | None:
     if written and not re.fullmatch(r"[1-9][0-9]{0,8}(\.0)?", written):
-        raise Unreadable(f"repeat must be a whole number from 1, not {written!r:.60}.")
+        raise Unreadable(f"repeat must be a whole number from 1, not {quoted(written)}.")
     return int(float(written)) if written else None

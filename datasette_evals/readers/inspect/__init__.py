@@ -7,6 +7,7 @@ from datetime import timezone
 
 from ...errors import NoRuns
 from ...model import Json, JsonObject, Result, Run
+from ...text import quoted
 from ..limits import check_version
 from ..settings import plain_arguments
 from ..source import Source
@@ -95,7 +96,7 @@ def _results(header: JsonObject, samples: Iterable[JsonObject], notes: list[str]
     places = Counter((sample_id, each.repeat) for sample_id, each in identified)
     if shared := [sample_id for (sample_id, _), uses in places.items() if uses > 1]:
         notes.append(
-            f"Several samples have the id {shared[0]!r:.60}. All are kept, and are known by "
+            f"Several samples have the id {quoted(shared[0])}. All are kept, and are known by "
             "their input. Give each sample an id of its own."
         )
     # Samples without an id are numbered from 1, and a limited run holds only some of them.
