@@ -207,7 +207,18 @@ def test_scores_of_unnamed_cases_are_rejected_in_a_folder(tmp_path, db):
     content = b"faithfulness,answer_relevancy\n0.5,0.6\n0.7,0.9\n"
     result = run_import(folder_with(tmp_path, "a.csv", content), db)
     assert result.exit_code == 1
-    assert "Add a column that names each case" in result.stderr
+    assert "--column 'name=(row)'" in result.stderr
+    assert column(settled(result.stderr, db), "select total from runs order by 1") == [2, 3]
+
+
+def test_a_lock_file_is_skipped_whatever_its_packages_are_called(tmp_path, db):
+    packages = {"": {"name": "app", "version": "1.0.0", "dependencies": {"glob": "^9.0.0"}}}
+    for name in ("glob", "brace", "once", "wrap"):
+        needs = {"dependencies": {"balanced-match": "^1.0.0", "wrappy": "1"}}
+        packages[f"node_modules/{name}"] = {"version": "1.0.2", "dev": True, **needs}
+    content = json.dumps({"name": "app", "lockfileVersion": 3, "packages": packages}).encode()
+    result = run_import(folder_with(tmp_path, "package-lock.json", content), db)
+    assert (result.exit_code, column(db, "select total from runs")) == (0, [3])
 
 
 @pytest.mark.parametrize("sample", [_LOG, _ARCHIVE, TABLE], ids=lambda path: path.name)

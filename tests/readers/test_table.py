@@ -141,9 +141,17 @@ def test_column_settles_what_the_headers_do_not(table, db):
 
 
 def test_a_column_that_could_be_two_things(table, db):
+    path = table("question,query,response", "2+2?,Add two and two,5")
+    assert "Both 'question' and 'query' could be the input" in rejection(path, db)
+    imported(db, path, "--column", "input=question")
+    assert result_named(db, "2+2?")["output"] == "5"
+
+
+def test_a_second_answer_is_kept_and_is_no_score(table, db):
     path = table("question,answer,response", "2+2?,4,5")
-    assert "Both 'answer' and 'response' could be the output" in rejection(path, db)
-    imported(db, path, "--column", "expected=answer")
+    assert "response as output, answer as metadata" in run_import(path, db).output
+    assert value(db, "select count(*) from scores") == 0
+    imported(db, path, "--column", "expected=answer", "--replace")
     assert picked(result_named(db, "2+2?"), "expected", "output") == ("4", "5")
 
 

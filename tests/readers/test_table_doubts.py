@@ -26,7 +26,7 @@ def table(tmp_path, header, rows):
 @pytest.mark.parametrize(
     ("header", "rows", "words", "expected"),
     [
-        ("ok,found", ["true,", ",true", ",false"], "only some rows", [PASS, PASS, FAIL]),
+        ("ok,refused", ["true,", ",true", ",false"], "only some rows", [PASS, PASS, FAIL]),
         ("correctness,polite", ["partial,n/a", "n/a,yes"], "only some rows", [FAIL, PASS]),
         ("correct,judge_correct", ["yes,no", "no,no"], "could be the status", [FAIL, FAIL]),
         ("ok,answer_correct", ["true,false", "false,false"], "could be the status", [FAIL, FAIL]),
@@ -45,8 +45,9 @@ def table(tmp_path, header, rows):
             "Most rows",
             [PASS, PASS, FAIL],
         ),
-        ("mark", ["Correct", "Adequate", "Adequate"], "in place of 'adequate'", [NONE] * 3),
-        ("outcome", ["TP", "FP", "TP"], "looks like the verdict", [NONE] * 3),
+        ("mark", ["Correct", "Adequate", "Adequate"], "'adequate'", [PASS, FAIL, FAIL]),
+        ("outcome", ["kept", "lost", "kept"], "looks like the verdict", [NONE] * 3),
+        ("ok,f1", ["true,1", "true,0.25"], "a call returned", [PASS, PASS]),
         ("mark", ["PASS: fine", "FAIL: curt", "PASS: good"], "looks like", [PASS, FAIL, PASS]),
     ],
 )
@@ -61,6 +62,10 @@ def test_a_verdict_in_doubt(header, rows, words, expected, tmp_path, db):
     ("header", "rows", "expected"),
     [
         ("passed,answer_correct", ["yes,no", "no,no"], [PASS, FAIL]),
+        ("ok,found", ["true,", ",true", ",false"], [PASS, PASS, FAIL]),
+        ("outcome", ["TP", "FP", "TN", "FN"], [PASS, FAIL, PASS, FAIL]),
+        ("status", ["success", "success"], [NONE, NONE]),
+        ("ok,f1,threshold", ["true,1,0.2", "true,0.25,0.2"], [PASS, PASS]),
         ("passed,retrieval_hit", ["yes,yes", ",no"], [PASS, NONE]),
         ("passed,skipped", ["yes,", ",true"], [PASS, NONE]),
         ("passed,error", ["yes,Timeout", "yes,", "no,"], [ERROR, PASS, FAIL]),

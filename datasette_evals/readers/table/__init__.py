@@ -1,25 +1,25 @@
 """The results of any harness: CSV, TSV, Excel, JSON or JSON Lines, read by their structure.
 
-A file goes through five steps, which `_runs` and `read_mapped` call in this order:
+A table goes through five steps, which `read_mapped` and `_runs` call in this order:
 
 1. `layouts` finds the rows, wherever they stand, and gives their cells as a `Grid`.
-2. `roles` decides what each column is: the case's name, the verdict, a score and so on.
+2. `roles` decides what each `Column` is: the case's name, the verdict, a score and so on.
 3. `evidence` decides whether the rows are results at all, or a data set or a summary.
 4. `records` makes results of the rows, and runs of the results.
-5. `doubts` and `layouts.unread` check the reading against all that the file holds besides.
+5. `doubts` checks the reading against the rest of the table, and `whole_file` against the file.
 
 A step that meets two possible readings raises an `Ambiguity`, and the user gets the command that
 settles it. The steps share `headers` for what a header says, and `kinds`, `cells`, `numbers` and
-`times` for what cells hold. Every word that any of them knows is in `vocabulary`.
+`times` for what cells hold. The words that they know are in `vocabulary`.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
-from ...errors import NoRuns
 from ...model import JsonObject, Run
 from ..file_names import time_in_name
 from ..source import Source
-from . import doubts, evidence
+from . import doubts, evidence, whole_file
 from .ambiguity import Ambiguity, HoldsResults
 from .grid import Grid
 from .layouts import documents, files, paths, unread
@@ -51,16 +51,15 @@ def read_mapped(
     cases = {**of_tool, **source.options.columns}.get("cases")
     try:
         grids = files.grids(source, cases) if rows is None else documents.grids(list(rows), ".")
-        yield from _runs_of_all(source, grids, of_tool)
+        read_one = partial(_runs, source, of_tool)
+        yield from whole_file.runs(source, grids, read_one, is_checked=not (of_tool or cases))
     except Ambiguity as ambiguity:
-        if ambiguity.holds_results is not HoldsResults.YES:
-            ambiguity = unread.doubt(source.first, [], []) or ambiguity
+        if ambiguity.holds_results is not HoldsResults.YES:  # They may stand deeper down.
+            ambiguity = next(unread.doubts(source.first, [], []), ambiguity)
         raise ambiguity.refusal(source) from None
 
 
-def _runs(source: Source, as_written: Grid, of_tool: Mapping[str, str]) -> list[Run]:
-    if as_written.left_out and not as_written.cases().places:
-        return []
+def _runs(source: Source, of_tool: Mapping[str, str], as_written: Grid) -> whole_file.Reading:
     of_user = source.options.columns
     grid = paths.opened(as_written.cases())
     # A mapping that names outcomes speaks of the columns as they are, so they stay side by side.
@@ -71,41 +70,8 @@ def _runs(source: Source, as_written: Grid, of_tool: Mapping[str, str]) -> list[
         evidence.check(roles, source.name)
     doubts.check_roles(roles)
     rows = results(roles)
-    found = list(runs(roles, rows, as_written, time_in_name(source.name)))
-    if not of_tool:
-        doubts.check_results(roles, rows, [result for run in found for result in run.results])
-        source.notes += notes(roles)
-    source.notes += grid.notes
-    return found
-
-
-def _runs_of_all(source: Source, grids: list[Grid], of_tool: Mapping[str, str]) -> list[Run]:
-    """A file with several tables of results, such as sheets, has a suite for each."""
-    found: dict[str, list[Run]] = {}
-    left_out: dict[str, Ambiguity] = {}
-    for grid in grids:
-        try:
-            found[grid.title] = _runs(source, grid, of_tool)
-        except Ambiguity as ambiguity:
-            if ambiguity.holds_results is HoldsResults.YES:
-                raise
-            left_out[grid.title] = ambiguity
-    if not found:
-        likeliest = max(left_out.values(), key=lambda each: each.holds_results, default=None)
-        raise likeliest or NoRuns("an empty workbook")
-    for title in (title for title in left_out if left_out[title].holds_results):
-        question = f"Beside its results, {title!r} has figures that could be scores too."
-        raise Ambiguity(question, {"cases": ",".join(found)}, left_out[title].headers)
-    if source.first and not of_tool and "cases" not in source.options.columns:
-        read = [result for each in found.values() for run in each for result in run.results]
-        if doubt := unread.doubt(source.first, [g for g in grids if found.get(g.title)], read):
-            raise doubt
-    source.notes += [f"{title!r} was left out, as it holds no results." for title in left_out]
-    if len(found) > 1:
-        for title, of_grid in found.items():
-            for run in of_grid:
-                if sum(map(bool, found.values())) > 1:
-                    run.suite = run.suite or title
-                run.content = f"{run.content} {title}"
-                run.ids = [f"{own_id} {title}" for own_id in run.ids]
-    return [run for of_grid in found.values() for run in of_grid]
+    found = runs(roles, rows, as_written, time_in_name(source.name))
+    if of_tool:
+        return whole_file.Reading(as_written, found, grid.notes)
+    doubts.check_results(roles, rows, [result for run in found for result in run.results])
+    return whole_file.Reading(as_written, found, [*notes(roles), *grid.notes])

@@ -6,11 +6,11 @@ from functools import lru_cache
 from unicodedata import normalize
 
 from ...model import Json, Status
+from ...text import quoted
 from ..json_stream import parsed
 from ..values import text, texts
-from .grid import Grid
-from .headers import words
-from .vocabulary import EVERYDAY_VERDICTS, MISSING, STATUSES, TRUTHS
+from .headers import listing
+from .vocabulary import EVERYDAY_VERDICTS, MISSING, NO_ERROR, STATUSES, TRUTHS
 
 _MARK_AND_WORDS = re.compile(r"([^\w\s\x00-\x7f])\ufe0f? ?(\w.*)")
 
@@ -66,15 +66,22 @@ def _status_of(cell: str) -> Status | None:
     return STATUSES.get(spelled)
 
 
-def statuses(grid: Grid, header: str) -> list[Status]:
-    found, is_inverted = [], words(header)[-1] == "failed"
-    for row, cell in enumerate(grid.columns[header]):
-        if (verdict := status(cell) or status(first_word(cell))) is None:
-            raise grid.misfit(header, row, "a verdict. Write pass, fail, error or skip")
-        if is_inverted and word(cell) in TRUTHS:
-            verdict = "failed" if verdict == "passed" else "passed"
-        found.append(verdict)
-    return found
+def verdict_advice(header: str, column: list[Json]) -> tuple[str, dict[str, str]]:
+    """What to tell the user of a column of verdicts in unknown words, and the likeliest mapping."""
+    said = {spelled: status(spelled) for spelled in sorted(set(map(first_word, column)))}
+    if None not in said.values():
+        return "", {"status": header}
+    advice = (
+        f"Its words are {listing(quoted(spelled, 24) for spelled in said if spelled)}. "
+        "With --column passing=WORDS, those pass and the unknown ones fail."
+    )
+    if passing := ",".join(spelled for spelled in said if said[spelled] == "passed"):
+        return advice, {"status": header, "passing": passing}
+    return f"{advice} It needs --column status={header} too.", {"metadata": header}
+
+
+def error(cell: Json) -> str | None:
+    return None if word(cell) in NO_ERROR else text(cell)
 
 
 def listed(cell: Json, separators: str | None = None) -> list[str]:
@@ -82,14 +89,18 @@ def listed(cell: Json, separators: str | None = None) -> list[str]:
     if type(cell) is not str:
         return [] if is_missing(cell) else texts(cell)
     cell = cell.strip()
-    if cell.startswith("[") and cell.endswith("]"):
-        try:
-            return texts(parsed(cell))
-        except ValueError:
-            if not _PYTHON_STRING.sub("", cell).strip("[], \n"):
-                from ast import literal_eval
-
-                with suppress(SyntaxError):
-                    return [literal_eval(item) for item in _PYTHON_STRING.findall(cell)]
+    if cell.startswith("[") and cell.endswith("]") and (found := _written_list(cell)) is not None:
+        return found
     items = re.split(f"[{separators}]", cell) if separators else [cell]
     return [item.strip() for item in items if item.strip()]
+
+
+def _written_list(cell: str) -> list[str] | None:
+    with suppress(ValueError):
+        return texts(parsed(cell))
+    if not _PYTHON_STRING.sub("", cell).strip("[], \n"):
+        from ast import literal_eval
+
+        with suppress(SyntaxError):
+            return [literal_eval(item) for item in _PYTHON_STRING.findall(cell)]
+    return None

@@ -7,22 +7,23 @@ These checks know no layout. They compare the results with what the table holds 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 from ...errors import Unreadable
-from ...model import Result, Status
-from . import cells, headers, vocabulary
+from ...model import Result
+from . import cells, vocabulary
 from .ambiguity import Ambiguity
+from .column import Column
 from .headers import listing
 from .kinds import sample
-from .roles import verdicts
+from .roles import names, verdicts
 from .roles.model import Roles
 from .summary import stated_passes, stated_totals
 
-Doubt = tuple[str, dict[str, str]]  # A question, and the mapping that settles it.
-Doubts = Iterator[Doubt]
+Doubts = Iterator[tuple[str, dict[str, str]]]  # Questions, each with the mapping that settles it.
 
-_JUDGED = {"passed", "failed"}
 _MOST_GRADES = 6
+_RESULT_OF = re.compile(r"([^.]+)[_ ](?i:result|verdict|outcome|status)")
 
 
 def check_roles(roles: Roles) -> None:
@@ -32,24 +33,25 @@ def check_roles(roles: Roles) -> None:
             f"--column names {roles.unmatched[0]!r}, but its columns are {listing(roles.headers)}. "
             "Correct the option or the policy's `columns`, or import this file on its own."
         )
-    _ask(roles, [*_open_roles(roles)])
+    _ask(roles, _no_case(roles), _rivals(roles), _variants_or_checks(roles))
 
 
 def check_results(roles: Roles, rows: list[Result], results: list[Result]) -> None:
     """`rows` has a result for each row, and in `results` the rows of one result are joined."""
-    statuses = [row.status for row in rows]
-    doubts = [*_errors_that_passed(roles, rows)]
-    if not {"status", "check"} & roles.mapped:
-        is_judged = "status" in roles.fields or _JUDGED & {*statuses}
-        doubts += _other_verdicts(roles, statuses) if is_judged else _unread_verdicts(roles)
-        doubts += _other_totals(roles, results)
-    _ask(roles, doubts)
+    doubts = [_errors_that_passed(roles, rows)]
+    if roles.mapped.isdisjoint(("status", "check")):
+        if roles.has("status") or any(row.status in ("passed", "failed") for row in rows):
+            doubts += _partial_verdict(roles), _second_verdict(roles), _verdict_of_a_call(roles)
+        else:
+            doubts.append(_unread_verdict(roles))
+        doubts.append(_other_totals(roles, results))
+    _ask(roles, *doubts)
 
 
-def _ask(roles: Roles, doubts: list[Doubt]) -> None:
+def _ask(roles: Roles, *doubts: Doubts) -> None:
     """Raises one error with a question for each field, so that one command settles them all."""
     questions, answer = [], dict[str, str]()
-    for question, mapping in doubts:
+    for question, mapping in chain(*doubts):
         if answer.keys().isdisjoint(mapping):
             questions.append(question)
             answer |= mapping
@@ -57,86 +59,145 @@ def _ask(roles: Roles, doubts: list[Doubt]) -> None:
         raise Ambiguity(" ".join(questions), answer, roles.headers)
 
 
-def _open_roles(roles: Roles) -> Doubts:
-    if not {"name", "input"} & roles.fields.keys():
+def _no_case(roles: Roles) -> Doubts:
+    if not roles.has("name", "input"):
         question = "None of its columns is evidently a case's name or input."
-        yield question, {"name": roles.most_varied()}
+        yield question, {"name": names.likeliest(roles)}
+
+
+def _rivals(roles: Roles) -> Doubts:
     for name, (first, second, *_) in roles.rivals.items():
-        answer = {name: first}
-        if name == "output" and "answer" in (first, second) and "expected" not in roles.fields:
-            answer = {"expected": "answer", "output": second if first == "answer" else first}
-        yield f"Both {first!r} and {second!r} could be the {name}.", answer
-    # With no output, nothing shows that `small_result` and `large_result` judge one answer.
-    cut = [re.fullmatch(r"([^.]+)[_ ](?i:result|verdict|outcome|status)", h) for h in roles.scores]
-    if cut[1:] and all(cut) and not (roles.mapped or {"output", "status"} & {*roles.fields}):
-        names = [match[1] for match in cut if match]
-        question = f"{listing(names)} could be variants, or checks that must all pass (--column"
-        yield f"{question} check={','.join(roles.scores)}).", {"variants": ",".join(names)}
+        question = f"Both {first.header!r} and {second.header!r} could be the {name}."
+        yield question, {name: first.header}
+
+
+def _variants_or_checks(roles: Roles) -> Doubts:
+    """With no output, nothing shows that `small_result` and `large_result` judge one answer."""
+    scores = [score.header for score in roles.scores]
+    whose = [match[1] for match in map(_RESULT_OF.fullmatch, scores) if match]
+    if len(whose) == len(scores) > 1 and not (roles.mapped or roles.has("output", "status")):
+        question = f"{listing(whose)} could be variants, or checks that must all pass (--column"
+        yield f"{question} check={','.join(scores)}).", {"variants": ",".join(whose)}
 
 
 def _errors_that_passed(roles: Roles, rows: list[Result]) -> Doubts:
     """An error overrules a verdict, but one that most passes have may be the case's topic."""
-    if {"error", "status"} <= roles.fields.keys() and "error" not in roles.mapped:
-        said, error = roles.verdicts(roles.fields["status"]), roles.fields["error"]
+    if roles.has("error") and roles.has("status") and "error" not in roles.mapped:
+        said, error = roles.fields["status"].verdicts, roles.fields["error"].header
         broke = [bool(row.error) for row, own in zip(rows, said, strict=True) if own == "passed"]
         if sum(broke) > max(1, len(broke) / 2):
             question = f"Most rows that passed have an error under {error!r}. If they did error,"
             yield f"{question} pass --column error={error}.", {"metadata": error}
 
 
-def _other_verdicts(roles: Roles, statuses: list[Status]) -> Doubts:
-    """For a column that judges the rows which have no verdict, or that contradicts the verdict."""
-    chosen = roles.fields.get("status", "")
-    deciding = chosen or ",".join(header for header in roles.scores if roles.scores[header].decides)
-    # A `success` that never fails, or that is about one step, may say that the call returned.
-    is_everyday = headers.leaf(chosen) in ("success", "ok", "status", "state")
-    is_everyday = is_everyday and not roles.said(chosen) & vocabulary.PASSES
-    is_weak = is_everyday and "failed" not in statuses
-    has_rivals = chosen and vocabulary.PASSES.isdisjoint(headers.words(chosen))
-    for header in verdicts.flags(roles):
-        pairs = set(zip(statuses, roles.verdicts(header), strict=True))
-        is_outcome = headers.names_an_outcome(header) and not headers.names_a_harm(header)
-        if deciding and {own for own, other in pairs if other in _JUDGED} == {"unscored"}:
-            if _JUDGED & {*statuses} and vocabulary.CALL_FLAGS.isdisjoint(headers.words(header)):
-                question = f"{deciding!r} judges only some rows, and {header!r} judges others."
-                yield question, {"check": f"{deciding},{header}"}
-        elif pairs & {("passed", "failed"), ("failed", "passed")} and (
-            (is_weak and is_outcome) or (has_rivals and verdicts.judges_the_whole(roles, header))
+def _partial_verdict(roles: Roles) -> Doubts:
+    judged = roles.of("status")
+    if not any("passed" in status.verdicts for status in judged):
+        judged += roles.checks
+    deciding = ",".join(column.header for column in judged)
+    for flag in verdicts.flags(roles):
+        if verdicts.judges_the_other_rows(judged, flag):
+            question = f"{deciding!r} judges only some rows, and {flag.header!r} judges others."
+            yield question, {"check": f"{deciding},{flag.header}"}
+
+
+def _second_verdict(roles: Roles) -> Doubts:
+    for status in roles.of("status"):
+        for flag in verdicts.flags(roles):
+            if _disagree(status, flag) and _could_be_meant(roles, flag, status):
+                question = f"Both {status.header!r} and {flag.header!r} could be the status."
+                yield question, {"status": flag.header}
+
+
+def _disagree(one: Column, other: Column) -> bool:
+    pairs = zip(one.verdicts, other.verdicts, strict=True)
+    return not {("passed", "failed"), ("failed", "passed")}.isdisjoint(pairs)
+
+
+def _could_be_meant(roles: Roles, flag: Column, status: Column) -> bool:
+    """Any outcome rivals a `success` that never fails, and nothing rivals `passed`."""
+    if _is_everyday(status) and "failed" not in status.verdicts and verdicts.says_all_is_well(flag):
+        return True
+    return not status.has_word(vocabulary.PASSES) and verdicts.judges_the_whole(roles, flag)
+
+
+def _is_everyday(status: Column) -> bool:
+    is_headed_so = status.leaf in ("success", "ok", "status", "state")
+    return is_headed_so and vocabulary.PASSES.isdisjoint(status.said)
+
+
+def _verdict_of_a_call(roles: Roles) -> Doubts:
+    """A `success` that is about one step, or that never fails, may say that the call returned."""
+    for status in filter(_is_everyday, roles.of("status")):
+        header = status.header
+        question = f"{header!r} could be a verdict, or say only that a call returned."
+        if not verdicts.is_of_the_whole(roles, status):
+            yield f"{question} If it is one, pass --column status={header}.", {"metadata": header}
+        elif _never_fails(roles, status) and (
+            roles.has("error") or _is_graded_apart(roles, status)
         ):
-            yield f"Both {chosen!r} and {header!r} could be the status.", {"status": header}
-    question = f"{chosen!r} could be a verdict, or say only that a call returned."
-    if is_everyday and not verdicts.is_of_the_whole(roles, chosen):
-        yield f"{question} If it is one, pass --column status={chosen}.", {"metadata": chosen}
-    elif is_weak and "error" in roles.fields and "passed" in statuses:
-        yield f"{question} If it is none, pass --column metadata={chosen}.", {"status": chosen}
+            yield f"{question} If it is none, pass --column metadata={header}.", {"status": header}
 
 
-def _unread_verdicts(roles: Roles) -> Doubts:
-    """For a column of a few words that looks like the verdict, where no result has one."""
-    for header in (*roles.scores, *roles.metadata):
-        if header in roles.told or roles.kinds[header] != "text" or roles.is_mostly_blank(header):
-            continue
-        starts = set(map(cells.first_word, sample(roles.grid.columns[header])))
-        is_headed_so = headers.words(header)[-1] in vocabulary.VERDICT_HEADERS
-        repeats = len(starts) <= min(_MOST_GRADES, len(roles.grid.places) - 1)
-        looks_so = is_headed_so or any(map(cells.says_pass_or_fail, starts))
-        if repeats and looks_so and not verdicts.judges_something_else(roles, header):
-            question = f"{header!r} looks like the verdict."
-            if unknown := sorted(start for start in starts if not cells.status(start)):
-                question += f" To use it, write pass or fail in place of {unknown[0]!r:.60}."
-            yield question, {"metadata" if unknown else "status": header}
+def _never_fails(roles: Roles, status: Column) -> bool:
+    """A success with an error, or a failure with one, is errored."""
+    errors = roles.fields["error"].cells if roles.has("error") else [None] * roles.size
+    said = {
+        own for own, error in zip(status.verdicts, errors, strict=True) if not cells.error(error)
+    }
+    return "passed" in said and "failed" not in said
+
+
+def _is_graded_apart(roles: Roles, status: Column) -> bool:
+    """Whether a plain `true` or `ok` stands beside grades that differ, and nothing backs it up."""
+    is_plain = status.said <= vocabulary.CALL_RETURNED | vocabulary.TRUTHS.keys()
+    if not is_plain or roles.has("threshold") or stated_passes(roles.grid.summary):
+        return False
+    has_answers = roles.has("output", "expected")
+    grades = [score for score in roles.scores if score.names_a_metric or not has_answers]
+    return any(len(set(grade.figures)) > 1 for grade in grades)
+
+
+def _unread_verdict(roles: Roles) -> Doubts:
+    for column in (*roles.scores, *roles.metadata):
+        if column not in roles.told and _looks_like_a_verdict(roles, column):
+            question = f"{column.header!r} looks like the verdict."
+            advice, answer = cells.verdict_advice(column.header, column.cells)
+            yield f"{question} {advice}".strip(), answer
+
+
+def _looks_like_a_verdict(roles: Roles, column: Column) -> bool:
+    """Whether it repeats a few words, under a verdict's header or with a verdict among them."""
+    if column.kind != "text" or column.is_mostly_blank:
+        return False
+    starts = set(map(cells.first_word, sample(column.cells)))
+    repeats = len(starts) <= min(_MOST_GRADES, roles.size - 1)
+    looks_so = column.ends_in(vocabulary.VERDICT_HEADERS) or any(
+        map(cells.says_pass_or_fail, starts)
+    )
+    return repeats and looks_so and not verdicts.judges_something_else(roles, column)
 
 
 def _other_totals(roles: Roles, results: list[Result]) -> Doubts:
-    """The file may count its cases, where each has several results, or only the judged ones."""
     totals, passes = stated_totals(roles.grid.summary), stated_passes(roles.grid.summary)
     size, statuses = len(results), Counter(result.status for result in results)
     judged, answer = statuses["passed"] + statuses["failed"], {"cases": roles.grid.title}
     if not totals or statuses["passed"] in passes:
         return
-    if all(size % n and n not in (judged, judged + statuses["unscored"]) for n in totals):
+    if not any(
+        _could_count(total, size, (judged, judged + statuses["unscored"])) for total in totals
+    ):
         yield f"It states a total of {min(totals):,}, but lists {size:,} results.", answer
-    if passes and judged and size in totals and len({each.variant for each in results}) == 1:
+    elif passes and judged and size in totals and _has_one_variant(results):
         question = f"It states that {min(passes):,} passed, but its rows show"
         advice = "If another column is the verdict, name it with --column status=HEADER."
         yield f"{question} {statuses['passed']:,}. {advice}", answer
+
+
+def _could_count(total: int, size: int, judged: tuple[int, ...]) -> bool:
+    """A file may count its cases, where each has several results, or only the judged ones."""
+    return size % total == 0 or total in judged
+
+
+def _has_one_variant(results: list[Result]) -> bool:
+    return len({result.variant for result in results}) == 1

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from ...errors import Unreadable
 from ...model import Json, JsonObject
+from ...text import quoted
 from ..values import text
 from .ambiguity import Ambiguity
 
@@ -11,6 +12,8 @@ from .ambiguity import Ambiguity
 KEY = "(key"
 # Heads the column that names each row's variant, where the variants stood side by side.
 VARIANT = "(variant)"
+# Heads the numbers of the rows, which a mapping may ask for.
+POSITION = "(row)"
 
 
 @dataclass
@@ -31,7 +34,7 @@ class Grid:
 
     def fault(self, header: str, row: int, complaint: str) -> Unreadable:
         return Unreadable(
-            f"{self.place(row)} has {self.columns[header][row]!r:.60} "
+            f"{self.place(row)} has {quoted(self.columns[header][row])} "
             f"in the column {header!r}, {complaint}"
         )
 

@@ -115,7 +115,9 @@ def names_an_outcome(header: str) -> bool:
 
 def names_an_eval_metric(header: str) -> bool:
     """Games have scores and products have ratings, but only models have an F1."""
-    return names_an_outcome(header) and leaf(header) not in vocabulary.EVERYDAY_SCORES
+    is_a_question = header.endswith("?")  # A form may ask about dizziness.
+    is_everyday = leaf(header) in vocabulary.EVERYDAY_SCORES
+    return names_an_outcome(header) and not (is_a_question or is_everyday)
 
 
 def names_a_harm(header: str) -> bool:
@@ -151,6 +153,15 @@ def counts_cases(header: str) -> bool:
     """Such as `n`, `total_questions` and `test_case_count`."""
     found = nouns(header)
     return found <= vocabulary.HOW_MANY | vocabulary.CASES and bool(found & vocabulary.HOW_MANY)
+
+
+def sums_up(header: str) -> bool:
+    """Such as `n` and `mean_f1`, which the lines of a summary have."""
+    return counts_cases(header) or (words(header)[0] in vocabulary.MEANS and len(words(header)) > 1)
+
+
+def leads_to_cases(path: str) -> bool:
+    return any(map(holds_cases, path.split(".")))
 
 
 def holds_cases(key: str) -> bool:

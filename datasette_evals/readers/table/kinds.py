@@ -1,6 +1,7 @@
 """What a column's cells are, whatever its header says."""
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from typing import Literal
 
@@ -8,13 +9,15 @@ from ...errors import Unreadable
 from ...model import Json
 from . import cells
 from .grid import Grid
+from .headers import names_a_system, names_an_outcome
 from .numbers import PERCENT, numbers
 from .vocabulary import TRUTHS
 
 Kind = Literal["blank", "object", "list", "number", "truth", "verdict", "text"]
 
 _SAMPLE = 200
-_SCALES = (1, 5, 10, 100)
+_SAMPLE_OF_KEYS = 20
+_KINDS: dict[type, Kind] = {dict: "object", list: "list", bool: "truth"}
 _LONGEST_WORD = 40
 _SENTENCE = re.compile(r"\s\S+\s|[\u3040-\u9fff]{8}")  # Chinese and Japanese have no spaces.
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,' ’]*([eE][-+]?\d+)? ?%?")
@@ -32,12 +35,10 @@ def kind(column: list[Json]) -> Kind:
 
 
 def kind_of_cell(cell: Json) -> Kind:
-    if type(cell) is dict:
-        return "object"
-    if type(cell) is list:
-        return "list"
-    if type(cell) is not str:
-        return "truth" if type(cell) is bool else "number"
+    return _kind_of_text(cell) if type(cell) is str else _KINDS.get(type(cell), "number")
+
+
+def _kind_of_text(cell: str) -> Kind:
     if cell[:1] == "[" and cell[-1] == "]":
         return "list"
     if len(cell) > _LONGEST_WORD:
@@ -63,11 +64,13 @@ def figures(grid: Grid, header: str) -> list[float]:
         return []
 
 
-def scale(values: list[float]) -> int | None:
-    """The top of the smallest usual scale of scores that holds these values."""
-    if not values or min(values) < 0:
-        return None
-    return next((top for top in _SCALES if max(values) <= top), None)
+def are_case_keys(keys: Iterable[str]) -> bool:
+    """Whether the keys are ids such as `q1` or questions, unlike `easy`, `gpt-4` or `recall@5`."""
+    some = list(islice(keys, _SAMPLE_OF_KEYS))
+    return is_prose(some) or all(
+        re.search(r"[\d?]", key) and not (names_a_system(key) or names_an_outcome(key))
+        for key in some
+    )
 
 
 def _is_placeholder(cell: Json) -> bool:

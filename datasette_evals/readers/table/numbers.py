@@ -1,6 +1,8 @@
 """Reads a column of numbers, with whichever decimal mark and units it was saved."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..values import number
 from .cells import is_missing, plain
@@ -28,31 +30,55 @@ def numbers(
     """None for a cell that is no number. `units` gives the divisor for each unit allowed."""
     cells = grid.columns[header]
     short = dict.fromkeys([cell for cell in cells if type(cell) is str and len(cell) <= _LONGEST])
-    values: dict[str, float | None] = {
-        cell: float(cell) for cell in filter(_USUAL.fullmatch, short)
-    }
-    marks = {"."} if any("." in cell for cell in values) else set()
-    unusual = {
-        cell: (match["digits"].translate(_TIDY), match["exponent"] or "", match["unit"])
-        for cell in short
-        if cell not in values and (match := _NUMBER.fullmatch(plain(cell)))
-    }
-    marks.update(filter(None, (_decimal_mark(digits) for digits, _, _ in unusual.values())))
-    divisors = {"": 1.0, **(units or {})}
-    for cell, (digits, exponent, unit) in unusual.items():
-        if not _EITHER_WAY.fullmatch(digits):
-            mark = _decimal_mark(digits) or "."
-        elif whole:
-            mark = "," if "." in digits else "."
-        else:
-            marks = marks or {_assumed_mark(grid, header, cells.index(cell))}
-            mark = min(marks) if len(marks) == 1 else digits[-4]
-        if unit in divisors and digits.strip("+-.,") and _GROUPED[mark].fullmatch(digits):
-            decimal = digits.replace("," if mark == "." else ".", "").replace(",", ".")
-            values[cell] = number(float(decimal + exponent) / divisors[unit])
+    values = _values(grid, header, list(short), {"": 1.0, **(units or {})}, whole)
     if grid.delimiter:  # Every cell is text, or None.
         return list(map(values.get, cells)) if values else [None] * len(cells)
     return [values.get(cell) if type(cell) is str else number(cell) for cell in cells]
+
+
+class _Spelled(NamedTuple):
+    digits: str
+    exponent: str
+    unit: str
+
+    def value(self, mark: str, divisors: dict[str, float]) -> float | None:
+        is_valid = self.digits.strip("+-.,") and _GROUPED[mark].fullmatch(self.digits)
+        if not is_valid or self.unit not in divisors:
+            return None
+        decimal = self.digits.replace("," if mark == "." else ".", "").replace(",", ".")
+        return number(float(decimal + self.exponent) / divisors[self.unit])
+
+
+def _values(
+    grid: Grid, header: str, texts: list[str], divisors: dict[str, float], whole: bool
+) -> dict[str, float | None]:
+    usual = list(filter(_USUAL.fullmatch, texts))
+    values: dict[str, float | None] = dict(zip(usual, map(float, usual), strict=True))
+    unusual = _spelled(text for text in texts if text not in values)
+    marks = {"."} if "." in "".join(usual) else set()
+    marks.update(filter(None, (_decimal_mark(each.digits) for each in unusual.values())))
+    for text, spelled in unusual.items():
+        if not (marks or whole) and _EITHER_WAY.fullmatch(spelled.digits):
+            marks = {_assumed_mark(grid, header, grid.columns[header].index(text))}
+        values[text] = spelled.value(_mark(spelled.digits, marks, whole), divisors)
+    return values
+
+
+def _spelled(texts: Iterable[str]) -> dict[str, _Spelled]:
+    return {
+        text: _Spelled(match["digits"].translate(_TIDY), match["exponent"] or "", match["unit"])
+        for text in texts
+        if (match := _NUMBER.fullmatch(plain(text)))
+    }
+
+
+def _mark(digits: str, of_column: set[str], whole: bool) -> str:
+    """The decimal mark to read one number with."""
+    if not _EITHER_WAY.fullmatch(digits):
+        return _decimal_mark(digits) or "."
+    if whole:
+        return "," if "." in digits else "."
+    return min(of_column) if len(of_column) == 1 else digits[-4]
 
 
 def _decimal_mark(digits: str) -> str | None:
@@ -68,9 +94,7 @@ def _assumed_mark(grid: Grid, header: str, row: int) -> str:
     # Spreadsheets write semicolons where the comma is their decimal mark.
     if not has_comma and grid.delimiter != ";":
         return "."
-    every_cell = {cell for cells in grid.columns.values() for cell in cells if type(cell) is str}
-    spelled = (_NUMBER.fullmatch(cell) for cell in every_cell if len(cell) <= _LONGEST)
-    marks = {mark for match in spelled if match and (mark := _decimal_mark(match["digits"]))}
+    marks = _marks_of_all_columns(grid)
     if len(marks) == 1:
         return marks.pop()
     if not marks and grid.delimiter == ";":
@@ -81,6 +105,12 @@ def _assumed_mark(grid: Grid, header: str, row: int) -> str:
         "which could be a decimal or a number of thousands. Save the numbers with a decimal "
         "point and no thousands separator.",
     )
+
+
+def _marks_of_all_columns(grid: Grid) -> set[str]:
+    every_cell = {cell for cells in grid.columns.values() for cell in cells if type(cell) is str}
+    spelled = filter(None, (_NUMBER.fullmatch(c) for c in every_cell if len(c) <= _LONGEST))
+    return set(filter(None, (_decimal_mark(match["digits"]) for match in spelled)))
 
 
 def amounts(

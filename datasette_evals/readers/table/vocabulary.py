@@ -164,7 +164,7 @@ EFFORT_OR_SETTINGS = _set(
     "cache temperature penalty weight threshold version seed count num positives negatives"
 )
 DERIVED = _set("delta difference gain improvement lift")
-CALL_FLAGS = _set("error timeout timed cached skipped")
+CALL_FLAGS = _set("error fail timeout timed cached skipped")
 
 # Words about the parts of a document
 # -----------------------------------
@@ -172,6 +172,7 @@ CALL_FLAGS = _set("error timeout timed cached skipped")
 ROWS = _set("result row record eval")
 PARTS = _set("turn step message call claim")  # Of one result.
 WENT_WRONG = _set("failed fails failures errored errors missed misses wrong worst incorrect")
+WENT_WELL = _set("passed passing passes successful successes correct")
 TRIES = _set("trial run attempt repeat rep variant model")  # Of one case.
 SELECTION = _set("sample example best top slowest lowest preview")
 MEANS = _set("mean avg average")
@@ -183,6 +184,13 @@ ABOUT_THE_RUN = ("metadata", "meta", "config", "run", "run_info", "info", "summa
 # With or without a word for cases, these head the number of cases: `n`, `total_questions`.
 HOW_MANY = _set("n num total count support")
 
+# Words in the names of files
+# ---------------------------
+
+RESULTS_FILE = re.compile("(?i)result|score|graded|judged")
+# A search or an election has results too.
+EVAL_FILE = re.compile(f"(?i)^(?=.*(eval|bench|judge|llm|gpt))(?=.*({RESULTS_FILE.pattern[4:]}))")
+
 # Words in cells
 # --------------
 
@@ -193,14 +201,14 @@ _YES = "true yes y 1 1.0 1,0 wahr vrai verdadero vero verdadeiro waar"
 _NO = "false no n 0 0.0 0,0 falsch faux falso onwaar"
 TRUTHS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _SPELLINGS: dict[Status, frozenset[str]] = {
-    "passed": _set(f"pass passed ok success correct ✓ ✔ ✅ {_YES}"),
-    "failed": _set(f"fail failed failure incorrect wrong partial ✗ ✘ ❌ {_NO}")
+    "passed": _set(f"pass passed ok success correct tp tn ✓ ✔ ✅ {_YES}"),
+    "failed": _set(f"fail failed failure incorrect wrong partial fp fn ✗ ✘ ❌ {_NO}")
     | {"partially correct", "partially_correct"},
     "errored": _set("error errored exception timeout"),
     "skipped": _set("skip skipped"),
     "unscored": MISSING | {"unscored"},
 }
 STATUSES = {word: status for status, spellings in _SPELLINGS.items() for word in spellings}
-# Jobs and payments have these outcomes too, so they do not show that something was tested.
-EVERYDAY_VERDICTS = _set("ok success failure partial") | TRUTHS.keys()
+# Jobs and addresses have these words too, so they do not show that something was tested.
+EVERYDAY_VERDICTS = _set("ok success failure partial tp tn fp fn") | TRUTHS.keys()
 CALL_RETURNED = _set("success succeeded ok completed complete done finished")

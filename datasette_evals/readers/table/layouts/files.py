@@ -38,23 +38,26 @@ def first_headers(source: Source) -> list[str]:
 
 def grids(source: Source, cases: str | None) -> list[Grid]:
     """`cases` is the path to the rows or the name of their sheet, if a mapping gives it."""
-    if source.first is not None:
-        _refuse_exports(source.first)
-        found = documents.grids(list(source.documents()), cases, source.name)
-    elif workbook.recognises(source):
-        sheets = [grid for grid in workbook.grids(source) if grid.columns]
-        found = [
-            grid for grid in sheets if grid.title in (cases, *(cases or "").split(","))
-        ] or sheets
-    elif source.head.startswith(_PARQUET):
-        raise _parquet_refusal(source)
-    else:
-        found = [_delimited_grid(source)]
+    found = _grids_by_kind(source, cases)
     for grid in found:
         _refuse_exports(grid.columns)
-    if found and not any(grid.places for grid in found) and _look_like_results(found[0].columns):
+    filled = [grid for grid in found if grid.places]
+    if found and not filled and _look_like_results(found[0].columns):
         raise NoRuns("a table with a header and no rows")
-    return [grid for grid in found if grid.places] or found
+    return filled or found
+
+
+def _grids_by_kind(source: Source, cases: str | None) -> list[Grid]:
+    if source.first is not None:
+        _refuse_exports(source.first)
+        return documents.grids(list(source.documents()), cases)
+    if workbook.recognises(source):
+        sheets = [grid for grid in workbook.grids(source) if grid.columns]
+        named = (cases, *(cases or "").split(","))
+        return [grid for grid in sheets if grid.title in named] or sheets
+    if source.head.startswith(_PARQUET):
+        raise _parquet_refusal(source)
+    return [_delimited_grid(source)]
 
 
 def _delimited_grid(source: Source) -> Grid:

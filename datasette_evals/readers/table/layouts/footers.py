@@ -1,5 +1,6 @@
 """Tells a row of totals from a case that happens to be named `sum`."""
 
+import math
 import re
 import statistics
 from collections.abc import Callable, Iterator
@@ -25,23 +26,36 @@ _MOST_ROWS = 50  # More rows than this with such labels are cases, as in a suite
 
 def mark_totals(grid: Grid) -> None:
     """Leaves out each row of totals, which has a label like `Average` and else only figures."""
-    labels = {row: label for row in _rows_to_look_at(grid) if (label := _label(grid, row))}
-    if len(labels) > _MOST_ROWS:
-        bare = [row for row in labels if BARE_TOTAL.fullmatch(_filled(grid, row)[0])]
-        labels = {row: labels[row] for row in bare[-_MOST_ROWS:]}
-    if not labels:
-        return
-    cases = [row for row in range(len(grid.places)) if row not in labels]
-    found = {row for row, label in labels.items() if _are_totals(grid, row, label, cases)}
-    if all(TOTALS.isdisjoint(labels[row]) for row in found):
-        return  # A row named `max` is a case, unless a mean or a total stands beside it.
+    found = _totals(grid)
     grid.notes += [f"{grid.place(row)} was left out as a total." for row in sorted(found)]
     # A last row under a bare label has never been part of a run's key, and any other has.
-    while (last := len(grid.places) - 1) in found and BARE_TOTAL.fullmatch(_filled(grid, last)[0]):
+    while (last := len(grid.places) - 1) in found and _is_bare(grid, last):
         found.remove(last)
         for column in (grid.places, *grid.columns.values()):
             column.pop()
     grid.left_out = {grid.places[row] for row in found}
+
+
+def _totals(grid: Grid) -> set[int]:
+    if not (labels := _labels(grid)):
+        return set()
+    cases = [row for row in range(len(grid.places)) if row not in labels]
+    found = {row for row, label in labels.items() if _are_totals(grid, row, label, cases)}
+    # A row named `max` is a case, unless a mean or a total stands beside it.
+    return found if any(TOTALS & labels[row] for row in found) else set()
+
+
+def _labels(grid: Grid) -> dict[int, set[str]]:
+    labels = {row: label for row in _rows_to_look_at(grid) if (label := _label(grid, row))}
+    if len(labels) <= _MOST_ROWS:
+        return labels
+    bare = [row for row in labels if _is_bare(grid, row)]
+    return {row: labels[row] for row in bare[-_MOST_ROWS:]}
+
+
+def _is_bare(grid: Grid, row: int) -> bool:
+    """Whether its label is just `Total` or the like."""
+    return BARE_TOTAL.fullmatch(_filled(grid, row)[0]) is not None
 
 
 def _rows_to_look_at(grid: Grid) -> Iterator[int]:
@@ -66,27 +80,46 @@ def _label(grid: Grid, row: int) -> set[str]:
 
 
 def _are_totals(grid: Grid, row: int, label: set[str], cases: list[int]) -> bool:
-    """The more cells a row lacks that every case has, the fewer of its figures have to add up."""
-    filled = [h for h, column in grid.columns.items() if not cells.is_missing(column[row])]
-    lacking = (column for header, column in grid.columns.items() if header not in filled)
-    gaps = sum(all(column[case] is not None for case in cases) for column in lacking)
-    written, figured = str(grid.columns[filled[0]][row]), filled[1:]
-    is_last = row > cases[-1]
-    is_plain = is_last and BARE_TOTAL.fullmatch(written) is not None
+    _, *figured = (h for h, column in grid.columns.items() if not cells.is_missing(column[row]))
+    is_plain = row > cases[-1] and _is_bare(grid, row)
+    gaps = _gaps(grid, row, cases)
+    if is_plain and (gaps > 1 or _are_captioned(grid, row)):
+        needed: float = int(label == {"sum"})
+    elif (needed := _figures_needed(grid, row, gaps, cases)) > len(figured):
+        return False
+    return _most_that_add_up(grid, row, _meant(label, is_plain), figured, cases) >= needed
 
-    if is_plain and (gaps > 1 or all(": " in cell for cell in _filled(grid, row)[1:])):
-        needed = 1 if label == {"sum"} else 0
-    elif gaps:
-        needed = len(figured) // 2 + 1
-    elif is_plain or (is_last and (len(figured) > 1 or len(words(written)) == 1)):
-        needed = len(figured)
-    else:
-        return False  # One figure that equals a mean by chance does not make `mean_price` a total.
 
-    if is_plain and label <= MEANS:
-        label = {"total"}  # People put sums, such as that of the costs, in a row of means.
+def _gaps(grid: Grid, row: int, cases: list[int]) -> int:
+    """How many cells the row lacks that every case has."""
+    lacking = (column for column in grid.columns.values() if cells.is_missing(column[row]))
+    return sum(all(column[case] is not None for case in cases) for column in lacking)
+
+
+def _are_captioned(grid: Grid, row: int) -> bool:
+    return all(": " in cell for cell in _filled(grid, row)[1:])  # As in `Passed: 7`.
+
+
+def _figures_needed(grid: Grid, row: int, gaps: int, cases: list[int]) -> float:
+    """The more a row is like a case, the more of its figures have to add up."""
+    label, *figured = _filled(grid, row)
+    if gaps:
+        return len(figured) // 2 + 1
+    # One figure that equals a mean by chance does not make `mean_price` a total.
+    is_telling = len(figured) > 1 or len(words(label)) == 1 or _is_bare(grid, row)
+    return len(figured) if row > cases[-1] and is_telling else math.inf
+
+
+def _meant(label: set[str], is_plain: bool) -> set[str]:
+    """People put sums, such as that of the costs, in a row of means."""
+    return {"total"} if is_plain and label <= MEANS else label
+
+
+def _most_that_add_up(
+    grid: Grid, row: int, label: set[str], figured: list[str], cases: list[int]
+) -> int:
     blocks = (grid.only([*block, row]) for block in _blocks(row, cases, len(grid.places)))
-    return any(sum(_adds_up(block, h, label) for h in figured) >= needed for block in blocks)
+    return max((sum(_adds_up(block, h, label) for h in figured) for block in blocks), default=-1)
 
 
 def _blocks(row: int, cases: list[int], size: int) -> list[list[int]]:
@@ -111,9 +144,17 @@ def _adds_up(grid: Grid, header: str, label: set[str]) -> bool:
     values = figures(grid, header)
     if len(values) < 2 or kind_of_cell(last) != "number":
         return False
-    ways = [way for word in label & _STATISTICS.keys() for way in _STATISTICS[word]]
-    if not ways:
-        ways += [] if label == {"sum"} else [statistics.fmean]
-        ways += [] if label <= MEANS else [sum]
     *parts, figure = values
-    return any(abs(figure - way(parts)) <= _ROUNDING * max(1, abs(figure)) for way in ways)
+    return any(abs(figure - way(parts)) <= _ROUNDING * max(1, abs(figure)) for way in _ways(label))
+
+
+def _ways(label: set[str]) -> list[Callable[[list[float]], float]]:
+    if named := [way for word in label & _STATISTICS.keys() for way in _STATISTICS[word]]:
+        return named
+    return (
+        [sum]
+        if label == {"sum"}
+        else [statistics.fmean]
+        if label <= MEANS
+        else [statistics.fmean, sum]
+    )

@@ -6,21 +6,24 @@ from ....model import Json, JsonObject
 from .. import headers, vocabulary
 from ..grid import KEY
 from ..headers import describes_a_run, leaf
-from .groups import RowGroup, as_group, labelled, run_facts
+from .groups import Path, RowGroup, as_group, labelled, run_facts
 from .siblings import joined, without_copies
 from .traits import SAMPLE, have_an_outcome, traits
 
 _DEEPEST = 6
+_SAYS_WHICH = {"name", "id"} | vocabulary.VARIES | vocabulary.GROUPS
 
 
-def groups_in(value: Json, path: tuple[str, ...] = ()) -> list[RowGroup]:
+def groups_in(value: Json, path: Path = ()) -> list[RowGroup]:
     """Lists of objects, and objects of objects, that have some outcome."""
     if len(path) > _DEEPEST or not isinstance(value, dict | list):
         return []
     if group := as_group(value, path):
         return [innermost(group)] if have_an_outcome(group.rows) else []
-    if not isinstance(value, dict):
-        return []
+    return _groups_under_keys(value, path) if isinstance(value, dict) else []
+
+
+def _groups_under_keys(value: JsonObject, path: Path) -> list[RowGroup]:
     found = [group for key, inner in value.items() for group in groups_in(inner, (*path, key))]
     shared = run_facts(value)
     return [
@@ -29,37 +32,92 @@ def groups_in(value: Json, path: tuple[str, ...] = ()) -> list[RowGroup]:
     ]
 
 
+def _groups_of_row(row: JsonObject) -> list[RowGroup]:
+    nested = {key: value for key, value in row.items() if isinstance(value, dict | list)}
+    return groups_in(nested) if nested else []
+
+
+# Whether the rows are the results, or only hold them
+# ---------------------------------------------------
+
+
 def innermost(group: RowGroup) -> RowGroup:
     """The cases under each variant or the trials under each case, where the rows hold such."""
     inner = (each for row in group.rows[:SAMPLE] for each in _groups_of_row(row))
     wanted = next((each for each in inner if _are_its_results(each, group)), None)
     if wanted is None:
         return group
-    label = _label(group.rows)
-    settings = _further_labels(group.rows, label) if label else []
-    rows: list[JsonObject] = []
-    for row in group.rows:
-        found = [each.rows for each in _groups_of_row(row) if each.path == wanted.path]
-        if found:
-            own = {f"{KEY} {key})": f"{key}={row.get(key)}" for key in settings}
-            children = inherit(row, replace(wanted, rows=found[0]), label)
-            is_labelled = own and f"{KEY})" in children[0]
-            rows += [child | own for child in children] if is_labelled else children
-        elif row.get(wanted.path[0] if wanted.path else "") != [] or traits([row]).input:
-            rows.append(row)  # It may be a case that never ran.
+    labels = _labels(group.rows)
+    rows = [child for row in group.rows for child in _children(row, wanted, labels)]
     return RowGroup((*group.path, "*", *wanted.path), rows, group.keyed and wanted.keyed)
+
+
+def _are_its_results(inner: RowGroup, outer: RowGroup) -> bool:
+    child, parent = inner.traits, outer.traits
+    name = leaf(next((step for step in reversed(inner.path) if step != "*"), ""))
+    if child.totals or _are_parts(inner, outer):
+        return False
+    if name == "assertion_results":  # Jest and Vitest call a file's tests so.
+        return "title" in inner.headers
+    if child.input and not parent.input:
+        return not parent.output
+    if _are_results_themselves(outer, name):
+        return False
+    return _are_keyed_results(inner, outer, name) if inner.keyed else _are_tries(inner, outer, name)
+
+
+def _are_parts(inner: RowGroup, outer: RowGroup) -> bool:
+    """Such as a result's checks, its turns, its judge's workings or the one case that it is of."""
+    is_the_judges = outer.traits.input and not vocabulary.JUDGES.isdisjoint(inner.path[:-1])
+    is_its_case = (
+        inner.keyed and not inner.rows[1:] and (outer.traits.verdict or outer.traits.score)
+    )
+    return inner.is_part or is_the_judges or is_its_case
+
+
+def _are_results_themselves(outer: RowGroup, inner_name: str) -> bool:
+    """The harness has then folded whatever is inside into them. But a suite has a verdict too."""
+    found = outer.traits
+    are_suites = not found.input and inner_name.endswith(("cases", "tests"))
+    return found.output or (found.verdict and not are_suites)
+
+
+def _are_keyed_results(inner: RowGroup, outer: RowGroup, name: str) -> bool:
+    """Variants side by side in a case are columns, which come later."""
+    if outer.traits.input or outer.traits.name or not (outer.keyed or headers.holds_rows(name)):
+        return False
+    return not any(headers.names_a_metric(str(row.get(f"{KEY})"))) for row in inner.rows)
+
+
+def _are_tries(inner: RowGroup, outer: RowGroup, name: str) -> bool:
+    child = inner.traits
+    if child.output or child.one_try or headers.lists(name, vocabulary.TRIES):
+        return True
+    return headers.holds_rows(name) and (child.input or not outer.traits.input)
+
+
+# What the inner rows take on from their holder
+# ---------------------------------------------
+
+
+def _children(holder: JsonObject, wanted: RowGroup, labels: list[str]) -> list[JsonObject]:
+    found = next((each for each in _groups_of_row(holder) if each.path == wanted.path), None)
+    if found is None:
+        is_an_empty_variant = wanted.path and holder.get(wanted.path[0]) == []
+        # Otherwise it may be a case that never ran.
+        return [] if is_an_empty_variant and not traits([holder]).input else [holder]
+    return _with_settings(inherit(holder, found, *labels[:1]), holder, labels[1:])
+
+
+def _with_settings(rows: list[JsonObject], holder: JsonObject, keys: list[str]) -> list[JsonObject]:
+    settings = {f"{KEY} {key})": f"{key}={holder.get(key)}" for key in keys}
+    return [row | settings for row in rows] if settings and f"{KEY})" in rows[0] else rows
 
 
 def inherit(parent: JsonObject, children: RowGroup, label: str | None = None) -> list[JsonObject]:
     """Trials take on what their case says, and cases only what says whose they are."""
-    of_parent, of_children = traits([parent]), traits(children.rows)
-    are_tries = bool(children.path) and headers.lists(children.path[-1], vocabulary.TRIES)
-    if not of_children.input and (of_parent.input or are_tries or not of_children.name):
-        own = (key for key in parent if key not in children.path[:1] and not key.startswith(KEY))
-        # A case's own figures are means of its trials, which would count them again.
-        kept = (k for k in own if not isinstance(parent[k], int | float) or headers.identifies(k))
-        case = {key: parent[key] for key in kept}
-        rows = [case | row | ({"id": case["id"]} if "id" in case else {}) for row in children.rows]
+    if _is_their_case(parent, children):
+        rows = _as_trials(parent, children)
     else:
         rows = [run_facts(parent) | row for row in children.rows]
         if label and label in parent:
@@ -69,53 +127,41 @@ def inherit(parent: JsonObject, children: RowGroup, label: str | None = None) ->
     return rows
 
 
-def _groups_of_row(row: JsonObject) -> list[RowGroup]:
-    nested = {key: value for key, value in row.items() if isinstance(value, dict | list)}
-    return groups_in(nested) if nested else []
+def _is_their_case(parent: JsonObject, children: RowGroup) -> bool:
+    found = children.traits
+    are_tries = any(headers.lists(key, vocabulary.TRIES) for key in children.path[-1:])
+    return not found.input and (traits([parent]).input or are_tries or not found.name)
 
 
-def _are_its_results(inner: RowGroup, outer: RowGroup) -> bool:
-    """Whether the inner rows are results, and not one result's checks, passages or turns."""
-    child, parent = traits(inner.rows), traits(outer.rows)
-    name = leaf(next((step for step in reversed(inner.path) if step != "*"), ""))
-    if child.totals or inner.is_part:
-        return False
-    if name == "assertion_results":  # Jest and Vitest call a file's tests so.
-        return "title" in inner.headers
-    if child.input and not parent.input:
-        return not parent.output
-    is_a_suite = not parent.input and name.endswith(("cases", "tests"))
-    if parent.output or (parent.verdict and not is_a_suite):
-        return False  # The harness has folded whatever is inside into a result of its own.
-    if inner.keyed:  # Variants side by side in a case are columns, which come later.
-        labels = [str(row[f"{KEY})"]) for row in inner.rows if f"{KEY})" in row]
-        bare = not (parent.input or parent.name) and (outer.keyed or headers.holds_rows(name))
-        return bare and not any(map(headers.names_a_metric, labels))
-    if child.output or child.one_try or headers.lists(name, vocabulary.TRIES):
-        return True
-    return headers.holds_rows(name) and (child.input or not parent.input)
+def _as_trials(case: JsonObject, trials: RowGroup) -> list[JsonObject]:
+    own = (key for key in case if key not in trials.path[:1] and not key.startswith(KEY))
+    # A case's own figures are means of its trials, which would count them again.
+    kept = {
+        k: case[k] for k in own if not isinstance(case[k], int | float) or headers.identifies(k)
+    }
+    case_id = {"id": kept["id"]} if "id" in kept else {}
+    return [kept | row | case_id for row in trials.rows]
 
 
-def _further_labels(rows: list[JsonObject], label: str) -> list[str]:
-    """The settings that tell apart the holders whose label is the same, such as `rerank: true`."""
-    found = [label]
-
-    def variety(keys: list[str]) -> int:
-        return len({repr([row.get(key) for key in keys]) for row in rows})
-
-    for key, value in rows[0].items():
+def _labels(holders: list[JsonObject]) -> list[str]:
+    """The key that says which variant or category each is, then any settings that it takes too."""
+    found = [key for key in holders[0] if _says_which(holders, key)][:1]
+    for key, value in holders[0].items() if found else ():
         is_setting = type(value) in (bool, str) and not headers.names_an_outcome(key)
-        if is_setting and not describes_a_run(key) and variety([*found, key]) > variety(found):
+        is_telling = (
+            _variety(holders, [*found, key]) > _variety(holders, found) if is_setting else 0
+        )
+        if is_telling and not describes_a_run(key):
             found.append(key)
-    return found[1:]
+    return found
 
 
-def _label(rows: list[JsonObject]) -> str | None:
-    """The key that says which variant or category each of these holders is."""
-    says_which = {"name", "id"} | vocabulary.VARIES | vocabulary.GROUPS
-    for key in rows[0]:
-        if headers.words(key)[-1] in says_which and not describes_a_run(key):
-            labels = [row.get(key) for row in rows]
-            if all(isinstance(each, str | int | float) for each in labels) and len({*labels}) > 1:
-                return key
-    return None
+def _says_which(holders: list[JsonObject], key: str) -> bool:
+    if headers.words(key)[-1] not in _SAYS_WHICH or describes_a_run(key):
+        return False
+    labels = [holder.get(key) for holder in holders]
+    return all(isinstance(label, str | int | float) for label in labels) and len({*labels}) > 1
+
+
+def _variety(rows: list[JsonObject], keys: list[str]) -> int:
+    return len({repr([row.get(key) for key in keys]) for row in rows})

@@ -8,7 +8,7 @@ from itertools import chain
 from ....model import Json
 from ...json_stream import parsed
 from ...limits import MAX_COLUMNS
-from ..grid import Grid
+from ..grid import POSITION, Grid
 from ..headers import leaf, names_an_eval_metric, normalised, usual, words
 from ..vocabulary import ANSWERS
 
@@ -27,23 +27,26 @@ def opened(grid: Grid) -> Grid:
             inner
             for header in level
             if dict in set(map(type, grid.columns[header]))
-            and (leaf(header) not in _KEPT_WHOLE or wraps_an_output(grid.columns[header]))
+            and (leaf(header) not in _KEPT_WHOLE or not is_kept_whole(grid.columns[header]))
             for inner in _open(grid, header, grid.columns[header])
         ]
     return grid
 
 
-def wraps_an_output(column: list[Json]) -> bool:
-    """Whether its objects hold an answer beside the harness's metrics, and are not the answer."""
+def is_kept_whole(column: list[Json]) -> bool:
+    """Whether its objects are the answer, and do not hold the harness's metrics of it."""
     first = next((cell for cell in column if type(cell) is dict), {})
     has_answer = any(type(first[key]) is str and ANSWERS.intersection(words(key)) for key in first)
-    figures = (key for key in first if type(first[key]) is float)
-    return has_answer and any(map(names_an_eval_metric, figures))
+    metrics = [key for key in first if type(first[key]) is float and names_an_eval_metric(key)]
+    return len(metrics) < (1 if has_answer else 2)
 
 
 def matching(grid: Grid, path: str) -> dict[str, str]:
     """The columns that a path names, each with the text that `*` stands for. Adds missing ones."""
     if path in grid.columns:
+        return {path: ""}
+    if path == POSITION:
+        grid.columns[path] = [str(row) for row in range(1, len(grid.places) + 1)]
         return {path: ""}
     if "*" not in path:
         alike = [header for header in grid.columns if normalised(header) == normalised(path)]

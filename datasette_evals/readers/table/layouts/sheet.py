@@ -8,11 +8,14 @@ from ....errors import Unreadable
 from ....model import Json
 from .. import cells
 from ..grid import Grid
-from ..headers import known_among
+from ..headers import known_among, names_an_outcome
+from ..kinds import kind
 from .footers import mark_totals
 
 TITLE_ROWS = 30
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")
+
+Row = tuple[int, list[str]]  # Its line number, and its cells.
 
 
 class Header(NamedTuple):
@@ -45,30 +48,39 @@ def find_header(top: Iterable[list[str]], mapping: Mapping[str, str]) -> Header:
     return max(candidates, key=Header.likelihood)
 
 
-def grid(headers: list[str], rows: Iterable[tuple[int, list[str]]], delimiter: str) -> Grid:
-    """`rows` are those under the header, each after its line number."""
+def grid(headers: list[str], rows: Iterable[Row], delimiter: str) -> Grid:
     width = max((position for position, header in enumerate(headers, 1) if header), default=0)
     filled = ((place, row) for place, row in rows if any(map(str.strip, row)))
     kept = [(place, row) for place, row in filled if row[:width] != headers[:width]]
-    notes = []
-    while kept and kept[-1][1][0].startswith("#") and len(kept[-1][1]) < width:
-        notes.append(f"Line {kept.pop()[0]} was left out as a note.")
+    notes = _take_notes(kept, width)
     found = Grid(_columns(headers, kept), [place for place, _ in kept], delimiter, notes=notes)
     mark_totals(found)
-    ends_may_be_blank = any(row[width - 1 : width] == [""] for _, row in kept)
-    for place, row in kept[: len(found.places)]:
-        # Editors trim the tab before an empty last cell.
-        is_trimmed = delimiter == "\t" and len(row) == width - 1 and ends_may_be_blank
-        is_short = len(row) < width and place not in found.left_out and not is_trimmed
-        if is_short or any(map(str.strip, row[len(headers) :])):
-            raise Unreadable(
-                f"Line {place} has {len(row)} cells, and the header has {width}. If the file is "
-                f"whole, add the missing cells or put quotes around text with {delimiter!r}."
-            )
+    _check_widths(found, kept[: len(found.places)], width, len(headers))
     return found
 
 
-def _columns(headers: list[str], rows: list[tuple[int, list[str]]]) -> dict[str, list[Json]]:
+def _take_notes(rows: list[Row], width: int) -> list[str]:
+    notes = []
+    while rows and rows[-1][1][0].startswith("#") and len(rows[-1][1]) < width:
+        notes.append(f"Line {rows.pop()[0]} was left out as a note.")
+    return notes
+
+
+def _check_widths(found: Grid, rows: list[Row], width: int, most: int) -> None:
+    # Editors trim the tab before an empty last cell.
+    may_be_trimmed = found.delimiter == "\t" and any(
+        row[width - 1 :][:1] == [""] for _, row in rows
+    )
+    least = width - 1 if may_be_trimmed else width
+    for place, row in rows:
+        if (len(row) < least and place not in found.left_out) or any(map(str.strip, row[most:])):
+            raise Unreadable(
+                f"Line {place} has {len(row)} cells, and the header has {width}. If the file is "
+                f"whole, add the missing cells or put quotes around text with {found.delimiter!r}."
+            )
+
+
+def _columns(headers: list[str], rows: list[Row]) -> dict[str, list[Json]]:
     columns: dict[str, list[Json]] = {}
     for position, header in enumerate(headers):
         column = [
@@ -76,9 +88,22 @@ def _columns(headers: list[str], rows: list[tuple[int, list[str]]]) -> dict[str,
             for _, row in rows
         ]
         if _UNNAMED.fullmatch(header):
-            if all(cell is None or cell.strip().isdigit() for cell in column):
-                continue  # Empty, or the index that pandas saves.
+            if _is_an_index(column):
+                continue
             header = f"column {position + 1}"
         if columns.setdefault(header, column) != column:
-            raise Unreadable(f"Two columns are headed {header!r}. Rename one.")
+            _refuse_twin(header, columns[header], column)
+            columns[f"{header} (column {position + 1})"] = column
     return columns
+
+
+def _is_an_index(column: list[Json]) -> bool:
+    """Whether it is empty, or the index that pandas saves."""
+    return all(cell is None or cell.strip().isdigit() for cell in column)
+
+
+def _refuse_twin(header: str, first: list[Json], second: list[Json]) -> None:
+    """Two columns may share a header unless either could be the field or the score it names."""
+    has_a_meaning = known_among([header], {}) or names_an_outcome(header)
+    if has_a_meaning and kind(first) == kind(second):
+        raise Unreadable(f"Two columns are headed {header!r}. Rename one.")

@@ -1,75 +1,21 @@
-"""Puts together the groups that stand beside each other in one JSON object."""
+"""Puts together the groups that stand beside each other in one JSON object.
+
+Some only repeat rows of another. They are found in three ways, which differ in whether the copies
+count for the run's key: `without_copies`, `mark_copies` and `repeats_failures`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ....model import JsonObject
+from ....model import Json, JsonObject
 from .. import cells
 from ..grid import KEY, Grid
-from ..headers import path_words, singular
-from ..vocabulary import SELECTION
+from ..headers import path_words, singular, words
+from ..vocabulary import SELECTION, WENT_WELL
 from .groups import RowGroup, labelled
 from .traits import alike, tells_cases_apart
 
 _TOO_MANY_TO_AGREE_BY_CHANCE = 4  # Two variants may well agree in a case's id and its verdict.
-
-
-def without_copies(groups: list[RowGroup]) -> list[RowGroup]:
-    """A list of failures may repeat some of the results, or hold those that the others lack."""
-    if not (complete := [group for group in groups if not group.is_of_failures]):
-        return groups
-    whole = max(complete, key=lambda group: len(group.rows))
-    if whole.path and cells.status(whole.path[-1]) == "passed":
-        whole.rows = [{"passed": True} | row for row in whole.rows]
-    kept = []
-    for group in groups:
-        shared = [key for key in sorted(group.headers & whole.headers) if tells_cases_apart(key)]
-        is_selection = group is not whole and SELECTION & {*map(singular, path_words(group.title))}
-        if not shared or not (group.is_of_failures or is_selection):
-            kept.append(group)
-            continue
-        there = {repr([row.get(key) for key in shared]) for row in whole.rows}
-        others = [row for row in group.rows if repr([row.get(key) for key in shared]) not in there]
-        if not group.is_of_failures and (others or len(group.rows) == len(whole.rows)):
-            kept.append(group)
-            continue
-        verdict = {"passed": False} if "passed" in whole.headers else {}
-        whole.rows = whole.rows + [verdict | row for row in others]
-    return kept
-
-
-def mark_copies(grid: Grid) -> None:
-    """Leaves out a list that, under whatever name, only repeats some rows of a longer one."""
-    keys = [header for header in grid.columns if header.startswith(KEY)]
-    if len(keys) != 1 or not grid.places:
-        return
-    lists: dict[str, list[int]] = defaultdict(list)
-    for row, label in enumerate(grid.columns[keys[0]]):
-        lists[str(label)].append(row)
-    longest = max(lists.values(), key=len)
-    shorter = {label: rows for label, rows in lists.items() if len(rows) < len(longest)}
-    others = (column for header, column in grid.columns.items() if header not in keys)
-    columns = [column for column in others if any(column[row] is not None for row in longest)]
-    if not shorter or len(columns) < _TOO_MANY_TO_AGREE_BY_CHANCE:
-        return
-    there = {repr([column[row] for column in columns]) for row in longest}
-    for label, rows in shorter.items():
-        if all(repr([column[row] for column in columns]) in there for row in rows):
-            grid.left_out |= {grid.places[row] for row in rows}
-            grid.notes.append(f"The list under {label!r} was left out, as it repeats other rows.")
-
-
-def repeats_failures(group: RowGroup, whole: RowGroup) -> bool:
-    """Whether it lists failures whose ids all stand in `whole`, though under other keys."""
-    if not group.is_of_failures or whole.is_of_failures:
-        return False
-    objects = [each for row in whole.rows for each in (row, *row.values()) if type(each) is dict]
-    there = {name for each in objects for name in _names(each)}
-    return all(there.intersection(_names(row)) for row in group.rows)
-
-
-def _names(row: JsonObject) -> list[str]:
-    return [str(cell) for key, cell in row.items() if cell is not None and tells_cases_apart(key)]
 
 
 def joined(groups: list[RowGroup], depth: int) -> Iterator[RowGroup]:
@@ -94,3 +40,85 @@ def _are_siblings(one: RowGroup, other: RowGroup, depth: int) -> bool:
     fewer, more = sorted((one.headers, other.headers), key=lambda keys: len(keys - {"error"}))
     only_raised = "error" in fewer and fewer - {"error"} <= more
     return same_place and one.keyed == other.keyed and (alike(fewer, more) or only_raised)
+
+
+def without_copies(groups: list[RowGroup]) -> list[RowGroup]:
+    """Folds each list of failures or of examples into the longest list."""
+    if not (complete := [group for group in groups if not group.is_of_failures]):
+        return groups
+    whole = max(complete, key=lambda group: len(group.rows))
+    if _is_of_passes(whole, [group for group in groups if group.is_of_failures]):
+        whole.rows = [{"passed": True} | row for row in whole.rows]
+    return [group for group in groups if group is whole or not _fold(group, whole)]
+
+
+def _is_of_passes(group: RowGroup, failures: list[RowGroup]) -> bool:
+    """Beside failures that have an error, `successful_runs` are only calls that returned."""
+    name = group.path[-1] if group.path else ""
+    are_judged = failures and all("error" not in each.headers for each in failures)
+    says_so = are_judged and not WENT_WELL.isdisjoint(words(name)) and not group.traits.verdict
+    return bool(says_so) or cells.status(name) == "passed"
+
+
+def _fold(group: RowGroup, whole: RowGroup) -> bool:
+    """Adds the failures that `whole` lacks. Returns whether nothing is then left of the group."""
+    is_a_selection = not SELECTION.isdisjoint(map(singular, path_words(group.title)))
+    ids = sorted(filter(tells_cases_apart, group.headers & whole.headers))
+    if not ids or not (group.is_of_failures or is_a_selection):
+        return False
+    others = _lacking(whole.rows, group.rows, ids)
+    if not group.is_of_failures:
+        return not others and len(group.rows) != len(whole.rows)
+    verdict = {"passed": False} if "passed" in whole.headers else {}
+    whole.rows = whole.rows + [verdict | row for row in others]
+    return True
+
+
+def _lacking(whole: list[JsonObject], rows: list[JsonObject], ids: list[str]) -> list[JsonObject]:
+    there = {repr([row.get(key) for key in ids]) for row in whole}
+    return [row for row in rows if repr([row.get(key) for key in ids]) not in there]
+
+
+def mark_copies(grid: Grid) -> None:
+    """Leaves out a list that, under whatever name, only repeats some rows of a longer one."""
+    lists = _rows_by_list(grid)
+    longest = max(lists.values(), key=len, default=[])
+    shorter = {label: rows for label, rows in lists.items() if len(rows) < len(longest)}
+    columns = _filled_columns(grid, longest) if shorter else []
+    if len(columns) < _TOO_MANY_TO_AGREE_BY_CHANCE:
+        return
+    there = _cells(columns, longest)
+    for label, rows in shorter.items():
+        if _cells(columns, rows) <= there:
+            grid.left_out |= {grid.places[row] for row in rows}
+            grid.notes.append(f"The list under {label!r} was left out, as it repeats other rows.")
+
+
+def _rows_by_list(grid: Grid) -> dict[str, list[int]]:
+    keys = [header for header in grid.columns if header.startswith(KEY)]
+    lists: dict[str, list[int]] = defaultdict(list)
+    for row, label in enumerate(grid.columns[keys[0]] if len(keys) == 1 else ()):
+        lists[str(label)].append(row)
+    return lists
+
+
+def _filled_columns(grid: Grid, rows: list[int]) -> list[list[Json]]:
+    own = (column for header, column in grid.columns.items() if not header.startswith(KEY))
+    return [column for column in own if any(column[row] is not None for row in rows)]
+
+
+def _cells(columns: list[list[Json]], rows: list[int]) -> set[str]:
+    return {repr([column[row] for column in columns]) for row in rows}
+
+
+def repeats_failures(group: RowGroup, whole: RowGroup) -> bool:
+    """Whether it lists failures whose ids all stand in `whole`, though under other keys."""
+    if not group.is_of_failures or whole.is_of_failures:
+        return False
+    objects = [each for row in whole.rows for each in (row, *row.values()) if type(each) is dict]
+    there = {name for each in objects for name in _names(each)}
+    return all(there.intersection(_names(row)) for row in group.rows)
+
+
+def _names(row: JsonObject) -> list[str]:
+    return [str(cell) for key, cell in row.items() if cell is not None and tells_cases_apart(key)]

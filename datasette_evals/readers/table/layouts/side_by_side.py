@@ -10,7 +10,7 @@ from ....model import Json
 from .. import headers, vocabulary
 from ..grid import VARIANT, Grid
 from ..headers import leaf, normalised, usual, words
-from ..kinds import is_prose, kind
+from ..kinds import Kind, is_prose, kind
 from ..vocabulary import ANSWERS, ASKS, DERIVED, EXPECTS, HOLDS_SCORES, SCORE_PARTS
 
 _BREAK = re.compile(f"{headers.STEP.pattern}|[_ ]+")
@@ -18,40 +18,59 @@ _NO_VARIANT = (EXPECTS | ANSWERS | ASKS | HOLDS_SCORES | DERIVED) - {"prompt"}
 _EFFORT = usual("latency_s", "latency_ms", "cost_usd") | vocabulary.TIME_WITHOUT_UNIT
 _ALONE = {"verdict": "passed", "truth": "passed", "number": "score"}  # A variant's only column.
 
-Columns = dict[str, str]  # One variant's headers, by what is left of each without its name.
+
+class _Split:
+    """One way to share out a grid's columns. `old_f1` has the name `old` and the rest `f1`."""
+
+    def __init__(self, grid: Grid, names: list[str]) -> None:
+        self.grid = grid
+        self.variants = {name: _columns_of(grid, name) for name in names}  # Headers by their rest.
+        first, *others = self.variants.values()
+        self.rests = [rest for rest in first if all(rest in columns for columns in others)]
+        self.own = {header for columns in self.variants.values() for header in columns.values()}
+        self.common = [header for header in grid.columns if header not in self.own]
+
+    def cells(self, rest: str) -> list[list[Json]]:
+        """Each variant's column."""
+        return [self.grid.columns[columns[rest]] for columns in self.variants.values()]
+
+    def kind(self, rest: str) -> Kind:
+        return kind(self.cells(rest)[0])
 
 
 def one_row_a_variant(grid: Grid, named: str | None) -> Grid:
     """`named` is the user's list of the variants."""
-    if named:
-        variants = {name: _columns_of(grid, name) for name in named.split(",")}
-    else:
-        variants = _find(grid)
-    return _stacked(grid, variants) if variants and all(variants.values()) else grid
+    split = _Split(grid, named.split(",")) if named else _find(grid)
+    return _stacked(split) if split and all(split.variants.values()) else grid
 
 
-def _find(grid: Grid) -> dict[str, Columns]:
+# Finding ways to split
+# ---------------------
+
+
+def _find(grid: Grid) -> _Split | None:
     if any(normalised(h) in usual("status") and kind(x) != "text" for h, x in grid.columns.items()):
-        return {}  # One verdict judges the whole row.
-    names_by_rest = defaultdict(list)
+        return None  # One verdict judges the whole row.
+    splits = filter(_are_variants, (_Split(grid, names) for names in _names_of_outcomes(grid)))
+    best = max(splits, key=lambda split: len(split.variants) * len(split.rests), default=None)
+    return best or _headed_by_systems(grid)
+
+
+def _names_of_outcomes(grid: Grid) -> list[list[str]]:
+    """For each outcome that several columns have, such as `f1`, the names beside it."""
+    names_by_rest: dict[str, dict[str, None]] = defaultdict(dict)
     for header in grid.columns:
         for name, rest in _cuts(header):
             if _could_be_a_variant(name) and _is_outcome(grid, header, rest):
-                names_by_rest[rest].append(name)
-    rivals = dict.fromkeys(tuple(dict.fromkeys(names)) for names in names_by_rest.values())
-    found = [{name: _columns_of(grid, name) for name in names} for names in rivals if names[1:]]
-    return max(
-        (variants for variants in found if _are_variants(grid, variants)),
-        key=lambda variants: len(variants) * len(_shared(variants)),
-        default=_headed_by_systems(grid),
-    )
+                names_by_rest[rest][name] = None
+    return [list(names) for names in dict.fromkeys(map(tuple, names_by_rest.values())) if names[1:]]
 
 
-def _headed_by_systems(grid: Grid) -> dict[str, Columns]:
+def _headed_by_systems(grid: Grid) -> _Split | None:
     """Columns of verdicts under headers such as `gpt-4o` and `claude`."""
     names = (h for h in grid.columns if words(h)[-1] not in SCORE_PARTS)
     found = [h for h in names if headers.names_a_system(h) and kind(grid.columns[h]) == "verdict"]
-    return {header: _columns_of(grid, header) for header in found} if len(found) > 1 else {}
+    return _Split(grid, found) if found[1:] else None
 
 
 def _cuts(header: str) -> Iterator[tuple[str, str]]:
@@ -64,20 +83,16 @@ def _cuts(header: str) -> Iterator[tuple[str, str]]:
             yield after, before
 
 
-def _columns_of(grid: Grid, name: str) -> Columns:
+def _columns_of(grid: Grid, name: str) -> dict[str, str]:
     if name in grid.columns and (own := kind(grid.columns[name])) in _ALONE:
         return {_ALONE[own]: name}
-    holding = [header for header in grid.columns if name in header]
-    # Once the variant is known, `old_metrics.f1` is its `metrics.f1`.
-    nested = {h.removeprefix(f"{name}_"): h for h in holding if h.startswith(f"{name}_")}
-    return {rest: h for h in holding for cut, rest in _cuts(h) if cut == name} | {
-        rest: header for rest, header in nested.items() if len(headers.steps(header)) > 1
-    }
-
-
-def _shared(variants: dict[str, Columns]) -> list[str]:
-    first, *others = variants.values()
-    return [rest for rest in first if all(rest in columns for columns in others)]
+    found: dict[str, str] = {}
+    for header in (header for header in grid.columns if name in header):
+        found |= {rest: header for cut, rest in _cuts(header) if cut == name}
+        # Once the variant is known, `old_metrics.f1` is its `metrics.f1`.
+        if header.startswith(f"{name}_") and headers.steps(header)[1:]:
+            found[header.removeprefix(f"{name}_")] = header
+    return found
 
 
 def _could_be_a_variant(name: str) -> bool:
@@ -94,69 +109,101 @@ def _is_outcome(grid: Grid, header: str, rest: str) -> bool:
     return kind(grid.columns[header]) in ("number", "truth", "verdict", "blank")
 
 
-def _are_variants(grid: Grid, variants: dict[str, Columns]) -> bool:
+# Whether a split is into variants, or into metrics or the parts of one answer
+# ----------------------------------------------------------------------------
+
+
+def _are_variants(split: _Split) -> bool:
     """Metrics stand side by side too, but they judge one answer; variants each have their own."""
-    shared, first = _shared(variants), next(iter(variants.values()))
-    for rest in shared:
-        asked = [grid.columns[columns[rest]] for columns in variants.values()]
+    keys = set(map(normalised, split.common))
+    if _are_asked_apart(split) or keys & (usual("output") - {"answer"}):
+        return False
+    if outputs := [rest for rest in split.rests if leaf(rest) in usual("output")]:
+        return _are_whole_answers(split, outputs)
+    if "answer" in keys or "passed" in map(leaf, split.common):
+        return False  # There is one answer, which several judges may have graded.
+    are_systems = any(headers.names_a_system(headers.steps(name)[-1]) for name in split.variants)
+    return are_systems or _are_measured_apart(split)
+
+
+def _are_asked_apart(split: _Split) -> bool:
+    """Variants get the same question, and are expected to give the same answer."""
+    for rest in split.rests:
         # A longer header, such as `expected_facts_found`, judges the answer.
         expects = len(words(rest)) < 3 and not EXPECTS.isdisjoint(words(rest))
-        is_asked = expects or leaf(rest) in usual("input")
-        if is_asked and asked.count(asked[0]) < len(asked):
-            return False
-    own = {header for columns in variants.values() for header in columns.values()}
-    if any(normalised(header) in usual("output") - {"answer"} for header in {*grid.columns} - own):
+        first, *others = split.cells(rest)
+        if (expects or leaf(rest) in usual("input")) and any(each != first for each in others):
+            return True
+    return False
+
+
+def _are_whole_answers(split: _Split, outputs: list[str]) -> bool:
+    # Beside an `answer` in words, `answer_has_link` and `answer_url_count` describe it.
+    kinds = {kind(cells) for rest in outputs for cells in split.cells(rest)}
+    if "text" not in kinds and any(is_prose(split.grid.columns.get(rest, [])) for rest in outputs):
         return False
-    if outputs := [rest for rest in shared if leaf(rest) in usual("output")]:
-        # Beside an `answer` in words, `answer_has_link` and `answer_url_count` describe it.
-        kinds = {kind(grid.columns[of[rest]]) for of in variants.values() for rest in outputs}
-        if "text" not in kinds and any(is_prose(grid.columns.get(rest, [])) for rest in outputs):
-            return False
-        # Outputs that are judged together are the parts of one answer.
-        judged_apart = any(map(headers.names_an_outcome, shared)) or len(shared) > 2
-        return judged_apart or not any(map(headers.names_an_outcome, {*grid.columns} - own))
-    if "answer" in map(normalised, grid.columns) or "passed" in map(leaf, {*grid.columns} - own):
-        return False  # There is one answer, which several judges may have graded.
-    if any(headers.names_a_system(headers.steps(name)[-1]) for name in variants):
-        return True
+    # Outputs that are judged together are the parts of one answer.
+    are_judged_apart = any(map(headers.names_an_outcome, split.rests)) or len(split.rests) > 2
+    return are_judged_apart or not any(map(headers.names_an_outcome, split.common))
+
+
+def _are_measured_apart(split: _Split) -> bool:
+    """Whether each has several scores, and an object or a text of its own."""
     # A verdict beside its score is one judgement, and not two.
-    parts = SCORE_PARTS.keys() | (vocabulary.SUCCEEDS if "score" in shared else set())
-    measured = [
-        rest
-        for rest in shared
-        if words(rest)[-1] not in parts
-        and kind(grid.columns[first[rest]]) in ("number", "truth")
-        and not headers.never_a_score(rest)
-    ]
-    others = [r for r in shared if r not in measured and words(r)[-1] not in parts]
-    if all(name in grid.columns for name in variants):  # Each is an object of its own.
-        return len(measured) > 1 or not _EFFORT.isdisjoint(map(leaf, others))
-    return len(measured) > 1 and any(kind(grid.columns[first[r]]) != "number" for r in others)
+    parts = SCORE_PARTS.keys() | (vocabulary.SUCCEEDS if "score" in split.rests else set())
+    rests = [rest for rest in split.rests if words(rest)[-1] not in parts]
+    others = [rest for rest in rests if not _is_a_score(split, rest)]
+    has_several = len(rests) - len(others) > 1
+    if split.variants.keys() <= split.grid.columns.keys():
+        return has_several or not _EFFORT.isdisjoint(map(leaf, others))
+    return has_several and {*map(split.kind, others)} - {"number"} != set()
 
 
-def _stacked(grid: Grid, variants: dict[str, Columns]) -> Grid:
-    shared = set(_shared(variants))
-    own = {header for columns in variants.values() for header in columns.values()}
-    common = {header: header for header in grid.columns if header not in own | {*variants}}
-    # A column that only one variant has keeps its header, so `new_verdict` is not the verdict.
-    sources = {
-        name: common | {rest if rest in shared else h: h for rest, h in columns.items()}
-        for name, columns in variants.items()
-    }
-    rows = [
-        (row, name)
-        for row in range(len(grid.places))
-        for name, columns in variants.items()
-        if any(grid.columns[header][row] is not None for header in columns.values())
-        or not any(grid.columns[header][row] is not None for header in own)
-    ]
-    short = {name: headers.steps(name)[-1] for name in variants}
+def _is_a_score(split: _Split, rest: str) -> bool:
+    return split.kind(rest) in ("number", "truth") and not headers.never_a_score(rest)
+
+
+# Stacking
+# --------
+
+
+def _stacked(split: _Split) -> Grid:
+    grid, rows = split.grid, list(_rows(split))
+    sources = {name: _sources(split, name) for name in split.variants}
+    short = {name: headers.steps(name)[-1] for name in sources}
     columns: dict[str, list[Json]] = {VARIANT: [short[name] for _, name in rows]}
     sparse = set()
     for header in dict.fromkeys(chain.from_iterable(sources.values())):
-        cells = {name: grid.columns[of[header]] for name, of in sources.items() if header in of}
-        columns[header] = [cells[name][row] if name in cells else None for row, name in rows]
-        if any(of.get(header) in {None, *grid.sparse} for of in sources.values()):
+        taken_from = {name: of.get(header) for name, of in sources.items()}
+        columns[header] = _interleaved(grid, taken_from, rows)
+        if not {None, *grid.sparse}.isdisjoint(taken_from.values()):
             sparse.add(header)
     places = [grid.places[row] for row, _ in rows]
     return replace(grid, columns=columns, places=places, sparse=sparse)
+
+
+def _rows(split: _Split) -> Iterator[tuple[int, str]]:
+    """A variant with only blanks has no result, unless no variant of that row has one."""
+    cells = split.grid.columns
+    for row in range(len(split.grid.places)):
+        answered = [
+            name
+            for name, columns in split.variants.items()
+            if any(cells[header][row] is not None for header in columns.values())
+        ]
+        yield from ((row, name) for name in answered or split.variants)
+
+
+def _sources(split: _Split, name: str) -> dict[str, str]:
+    """The old header of each new one. If only `new` has a `new_verdict`, it is not the verdict."""
+    common = {header: header for header in split.common if header not in split.variants}
+    return common | {
+        rest if rest in split.rests else h: h for rest, h in split.variants[name].items()
+    }
+
+
+def _interleaved(
+    grid: Grid, sources: dict[str, str | None], rows: list[tuple[int, str]]
+) -> list[Json]:
+    cells = {name: grid.columns[header] for name, header in sources.items() if header is not None}
+    return [cells[name][row] if name in cells else None for row, name in rows]

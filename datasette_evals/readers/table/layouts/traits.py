@@ -23,6 +23,7 @@ class Traits(NamedTuple):
     name: bool
     output: bool
     verdict: bool  # Of the whole object, and not of a part of it.
+    score: bool
     one_try: bool  # They say which model or repeat each is.
     totals: bool  # They count or average cases, as the lines of a summary do.
 
@@ -36,30 +37,32 @@ def traits(rows: list[JsonObject]) -> Traits:
 @lru_cache(maxsize=256)
 def _traits(kinds: tuple[tuple[str, Kind], ...]) -> Traits:
     keys = {leaf(key): kind for key, kind in kinds}
+    numbers = [key for key in keys if keys[key] == "number"]
     asks, answers = not _INPUTS.isdisjoint(keys), not _OUTPUTS.isdisjoint(keys)
-    judges = any(
-        kind == "verdict" or (kind == "truth" and key in vocabulary.SUCCEEDS)
-        for key, kind in keys.items()
-    )
-    counts = any(kind == "number" and _sums_up(key) for key, kind in keys.items())
-    has_id = any(map(headers.names_one_case, keys))
+    judges = any(map(_is_a_verdict, keys, keys.values()))
+    is_of_one = asks or answers or judges or any(map(headers.names_one_case, keys))
     return Traits(
         input=asks,
-        name=any(key in _NAMES or words(key)[-1] in ("id", "name") for key in keys),
+        name=any(map(_is_a_name, keys)),
         output=answers,
         verdict=judges,
+        score=any(map(headers.names_a_metric, numbers)),
         one_try=any(key in _OF_A_TRY or words(key)[0] in _TRIES for key in keys),
-        totals=counts and not (asks or answers or judges or has_id),
+        totals=not is_of_one and any(map(headers.sums_up, numbers)),
     )
 
 
-def _sums_up(key: str) -> bool:
-    return headers.counts_cases(key) or (words(key)[0] in vocabulary.MEANS and "_" in key)
+def _is_a_name(key: str) -> bool:
+    return key in _NAMES or words(key)[-1] in ("id", "name")
+
+
+def _is_a_verdict(key: str, kind: Kind) -> bool:
+    return kind == "verdict" or (kind == "truth" and key in vocabulary.SUCCEEDS)
 
 
 def have_an_outcome(rows: list[JsonObject]) -> bool:
     """An output, a verdict, a score or an error, at any depth."""
-    return any(_is_outcome(key, value) for row in rows[:SAMPLE] for key, value in leaves(row, 3))
+    return any(_is_outcome(key, value) for row in rows[:SAMPLE] for key, value in _leaves(row, 3))
 
 
 def tells_cases_apart(key: str) -> bool:
@@ -70,13 +73,13 @@ def alike(one: JsonObject | set[str], other: JsonObject | set[str]) -> bool:
     return 2 * len(set(one) & set(other)) > max(len(one), len(other))
 
 
-def leaves(value: JsonObject, depth: int) -> Iterator[tuple[str, Json]]:
+def _leaves(value: JsonObject, depth: int) -> Iterator[tuple[str, Json]]:
     for key, inner in value.items():
         yield key, inner
         if depth and type(inner) is list and inner:
             inner = inner[0]
         if depth and type(inner) is dict:
-            yield from leaves(inner, depth - 1)
+            yield from _leaves(inner, depth - 1)
 
 
 def _is_outcome(key: str, value: Json) -> bool:

@@ -1,72 +1,92 @@
-"""Accounts for the whole of a JSON document: each judged case is read, and read only once."""
+"""Looks through the whole of a JSON document for judged cases that were not read."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import islice
 
 from ....model import Json, JsonObject, Result
 from .. import cells, headers, vocabulary
 from ..ambiguity import Ambiguity
 from ..grid import Grid
 from ..headers import leaf, words
-from .documents import rows_at
-from .groups import RowGroup
+from .groups import Path, RowGroup
+from .told import rows_at
 from .traits import SAMPLE, tells_cases_apart, traits
 
 _MOST_KEYS = 200
 
 
-def doubt(document: Json, grids: list[Grid], results: list[Result]) -> Ambiguity | None:
+def doubts(document: Json, grids: list[Grid], results: list[Result]) -> Iterator[Ambiguity]:
     """`results` were read from `grids`. There may be none."""
+    if document is None:
+        return
+    known = _names(grids, results)
+    if results[1:] and grids[0].title.startswith((".", "*")) and _is_known(document, known):
+        return  # It is the first of many lines.
+    items = list(_items(document, (), known))
+    others = [item for item in items if not _holds_known(item.rows[0], known)]
+    statuses = {result.status for result in results}
+    if statuses in ({"unscored"}, {"passed"}):
+        yield from _unread_failures(document, grids, others if "passed" in statuses else items)
+    if statuses == {"unscored"} and not any(result.scores for result in results):
+        yield from _verdicts_apart(grids, items)
+    yield from _other_cases(grids, others)
+
+
+def _titles(grids: list[Grid]) -> str:
+    return ",".join(grid.title for grid in grids)
+
+
+def _unread_failures(
+    document: Json, grids: list[Grid], items: list[RowGroup]
+) -> Iterator[Ambiguity]:
+    for item in (each for each in items if {"failed", "failures"} & {*words(each.title)}):
+        read = _titles(grids)
+        if len(rows_at([document], read).rows) < len(grids[0].places):
+            read += f",{item.title}"  # Its rows were joined to the others.
+        question = f"None of its rows failed, but it lists failures under {item.title!r}."
+        yield Ambiguity(question, {"cases": read}, grids[0].columns)
+
+
+def _verdicts_apart(grids: list[Grid], items: list[RowGroup]) -> Iterator[Ambiguity]:
+    for item in items:
+        if item.traits.verdict and item.title not in _titles(grids).split(","):
+            question = f"Its verdicts under {item.title!r} stand apart from its cases."
+            advice = "Put each into its case's row, or import the cases without them."
+            yield Ambiguity(f"{question} {advice}", {"cases": _titles(grids)}, grids[0].columns)
+
+
+def _other_cases(grids: list[Grid], items: list[RowGroup]) -> Iterator[Ambiguity]:
+    apart = (item for item in items if not (grids and item.is_part))
+    if found := [item for item in apart if _is_a_judged_case(item.rows[0], bool(grids))]:
+        path, read = _common_path(found), _titles(grids)
+        question = f"It has results under {path!r}, but they may be parts of cases."
+        if read:
+            question += (
+                f" Its other results are under {read!r}. To import both, put a comma between."
+            )
+        yield Ambiguity(question, {"cases": read or path}, found[0].rows[0])
+
+
+def _common_path(items: list[RowGroup]) -> str:
+    """Lists whose paths differ in some keys are those of variants or of categories."""
+    paths = [item.path for item in items if len(item.path) == len(items[0].path)]
+    return ".".join(keys[0] if len(set(keys)) == 1 else "*" for keys in zip(*paths, strict=True))
+
+
+def _names(grids: list[Grid], results: list[Result]) -> set[str]:
     known = {text for result in results for text in (result.case.name, result.case.input) if text}
     for grid in grids:
         known.update(str(x) for h in grid.columns if tells_cases_apart(h) for x in grid.columns[h])
-    if len(results) > 1 and grids[0].title[0] in ".*" and _is_known(document, known):
-        return None  # It is the first of many lines.
-    read = ",".join(grid.title for grid in grids)
-    statuses = {result.status for result in results}
-    is_unjudged = statuses == {"unscored"} and not any(result.scores for result in results)
-    found = []
-    for group in _items(document, (), known):
-        is_read = _is_known(group.rows[0], known, deeply=True)
-        is_failure = {"failed", "failures"} & {*words(group.title)}
-        if is_failure and (statuses == {"unscored"} or (statuses == {"passed"} and not is_read)):
-            question = f"None of its rows failed, but it lists failures under {group.title!r}."
-            if len(rows_at([document], read).rows) < len(grids[0].places):
-                read += f",{group.title}"  # Its rows were joined to the others.
-            return Ambiguity(question, {"cases": read}, grids[0].columns)
-        if is_unjudged and traits(group.rows).verdict and group.title not in read.split(","):
-            question = f"Its verdicts under {group.title!r} stand apart from its cases."
-            advice = "Put each into its case's row, or import the cases without them."
-            return Ambiguity(f"{question} {advice}", {"cases": read}, grids[0].columns)
-        is_part = results and group.is_part
-        if not (is_read or is_part) and _is_a_judged_case(group.rows[0], bool(results)):
-            found.append(group)
-    if not found:
-        return _read_twice(grids)
-    # Lists whose paths differ in some keys are those of variants or of categories.
-    paths = [group.path for group in found if len(group.path) == len(found[0].path)]
-    path = ".".join(keys[0] if len(set(keys)) == 1 else "*" for keys in zip(*paths, strict=True))
-    question = f"It has results under {path!r}, but they may be parts of cases."
-    if read:
-        question += f" Its other results are under {read!r}. To import both, put a comma between."
-    return Ambiguity(question, {"cases": read or path}, found[0].rows[0])
+    return known
 
 
-def _read_twice(grids: list[Grid]) -> Ambiguity | None:
-    """Lists with the same ids may be cases and their details, unless each has its own outputs."""
-    for one, other in combinations(grids, 2):
-        shared = one.columns.keys() & other.columns.keys()
-        ids = [h for h in shared if headers.names_one_case(h)]
-        are_same = any({*map(str, one.columns[h])} == {*map(str, other.columns[h])} for h in ids)
-        if are_same and headers.usual("output").isdisjoint(map(leaf, shared)):
-            question = f"It lists the same cases under {one.title!r} and {other.title!r}."
-            return Ambiguity(question, {"cases": one.title}, one.columns)
-    return None
+def _pairs(value: Json) -> Iterator[tuple[str, Json]]:
+    return islice(value.items() if type(value) is dict else (), _MOST_KEYS)
 
 
-def _items(value: Json, path: tuple[str, ...], known: set[str]) -> Iterator[RowGroup]:
-    """The first items of each list, but for those that are part of a case."""
-    for key, inner in islice(value.items(), _MOST_KEYS) if type(value) is dict else ():
+def _items(value: Json, path: Path, known: set[str]) -> Iterator[RowGroup]:
+    """The first items of each list, one at a time, but for those that are part of a case."""
+    for key, inner in _pairs(value):
         if key not in known:
             yield from _items(inner, (*path, key), known)
     for item in value[:SAMPLE] if type(value) is list else ():
@@ -76,34 +96,57 @@ def _items(value: Json, path: tuple[str, ...], known: set[str]) -> Iterator[RowG
                 yield from _items(item, (*path, "*"), known)
 
 
-def _is_known(value: Json, known: set[str], deeply: bool = False) -> bool:
-    """Whether it has the name or the input of a case, or `deeply` holds something that has."""
-    if type(value) is list:
-        return deeply and any(_is_known(item, known, deeply) for item in value[:SAMPLE])
-    return type(value) is dict and any(
-        _is_known(inner, known, deeply) or (deeply and key in known)
-        if isinstance(inner, dict | list)
-        else (type(inner) is str or tells_cases_apart(key)) and str(inner).strip() in known
-        for key, inner in islice(value.items(), _MOST_KEYS)
+def _is_known(value: Json, known: set[str]) -> bool:
+    """Whether it has the name or the input of a case that was read."""
+    return any(
+        _is_known(inner, known) if type(inner) is dict else _is_a_name(key, inner, known)
+        for key, inner in _pairs(value)
     )
+
+
+def _holds_known(value: Json, known: set[str]) -> bool:
+    """Whether anything in it has such a name, or stands under one."""
+    if type(value) is list:
+        return any(_holds_known(item, known) for item in value[:SAMPLE])
+    return any(
+        key in known or _holds_known(inner, known)
+        if isinstance(inner, dict | list)
+        else _is_a_name(key, inner, known)
+        for key, inner in _pairs(value)
+    )
+
+
+def _is_a_name(key: str, value: Json, known: set[str]) -> bool:
+    could_be = type(value) is str or (type(value) is not list and tells_cases_apart(key))
+    return could_be and str(value).strip() in known
 
 
 def _is_a_judged_case(item: JsonObject, is_beside_results: bool) -> bool:
     """A line of a summary has figures too, and a check of the whole run has a threshold."""
     found = traits([item])
-    own = {k: x for k, x in item.items() if not (headers.never_a_score(k) or tells_cases_apart(k))}
-    figures = [key for key in item if type(item[key]) in (int, float)]
-    has_scores = any(
-        leaf(key) in vocabulary.HOLDS_SCORES and type(item[key]) is dict for key in item
-    )
-    metrics = [*filter(headers.names_a_metric, figures)]
-    has_id = any(words(key)[-1] in vocabulary.IDS and headers.names_one_case(key) for key in item)
-    has_verdict = is_beside_results and any(
-        cells.says_pass_or_fail(cell) or (type(cell) is bool and leaf(key) in vocabulary.PASSES)
-        for key, cell in own.items()
-    )
     if found.output:
-        return found.verdict or bool(metrics)
-    if found.input or has_id:
-        return has_verdict or has_scores or any(map(headers.names_an_eval_metric, metrics))
-    return has_verdict and found.name and not figures
+        return found.verdict or found.score
+    says_pass = is_beside_results and any(map(_says_pass, item, item.values()))
+    if found.input or any(map(_is_a_case_id, item)):
+        return says_pass or any(map(_is_an_eval_score, item, item.values()))
+    return says_pass and found.name and {int, float}.isdisjoint(map(type, item.values()))
+
+
+def _is_a_case_id(key: str) -> bool:
+    return words(key)[-1] in vocabulary.IDS and headers.names_one_case(key)
+
+
+def _says_pass(key: str, cell: Json) -> bool:
+    if headers.never_a_score(key) or tells_cases_apart(key):
+        return False
+    return cells.says_pass_or_fail(cell) or (type(cell) is bool and leaf(key) in vocabulary.PASSES)
+
+
+def _is_an_eval_score(key: str, cell: Json) -> bool:
+    if type(cell) is dict:
+        return leaf(key) in vocabulary.HOLDS_SCORES
+    return (
+        type(cell) in (int, float)
+        and headers.names_a_metric(key)
+        and headers.names_an_eval_metric(key)
+    )

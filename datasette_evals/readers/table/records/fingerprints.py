@@ -7,7 +7,7 @@ from itertools import chain
 from unicodedata import normalize
 
 from ....errors import Unreadable
-from ....model import Json, JsonObject
+from ....model import Json, JsonObject, Run
 from ...values import text
 from ..grid import Grid
 from ..headers import normalised
@@ -20,9 +20,56 @@ _TRUTHS = {word: str(truth) for word, truth in TRUTHS.items()}
 _LONGEST_TRUTH = max(map(len, TRUTHS))
 
 
-def row_fingerprints(
-    grid: Grid, time_header: str | None, times: list[datetime | None]
-) -> list[bytes]:
+Moments = list[datetime | None]
+
+
+class Keys:
+    """Gives each run of a table an identity, from the cells of its rows as they were written."""
+
+    def __init__(
+        self,
+        grid: Grid,
+        as_written: Grid,
+        time_header: str | None,
+        moments: Moments,
+        time_in_name: datetime | None,
+    ) -> None:
+        self.places, self.left_out, self.time_in_name = (
+            grid.places,
+            as_written.left_out,
+            time_in_name,
+        )
+        self.has_keyed_times = time_header not in as_written.unkeyed
+        times = _times_as_written(grid, as_written, time_header, moments)
+        digests = _row_digests(as_written, time_header, times)
+        self.by_place = dict(zip(as_written.places, digests, strict=True))
+
+    def give(self, run: Run, rows: list[int], own_id: str | None) -> None:
+        own = [self.by_place[place] for place in dict.fromkeys(self.places[row] for row in rows)]
+        left_out = self.left_out if len(rows) == len(self.places) else ()
+        content = hashlib.sha256(
+            b"".join(sorted([*own, *map(self.by_place.__getitem__, left_out)]))
+        )
+        is_dated = run.started_at and self.has_keyed_times
+        if self.time_in_name and not is_dated:  # Equal answers on two days are two runs.
+            content.update(self.time_in_name.isoformat().encode())
+        run.content = content.hexdigest()
+        if (
+            own_id and is_dated
+        ):  # An id such as `1` recurs between files, so the first row joins it.
+            run.ids = [f"{own_id} {own[0].hex()}"]
+
+
+def _times_as_written(
+    grid: Grid, as_written: Grid, header: str | None, moments: Moments
+) -> Moments:
+    if as_written.left_out and header and header in as_written.columns:
+        by_cell = dict(zip(map(str, grid.columns[header]), moments, strict=True))
+        return [by_cell.get(str(cell)) for cell in as_written.columns[header]]
+    return list(map(dict(zip(grid.places, moments, strict=True)).get, as_written.places))
+
+
+def _row_digests(grid: Grid, time_header: str | None, times: Moments) -> list[bytes]:
     """The order of columns does not count, nor how a header, a number or a time is spelled."""
     grid, columns = _keyed_columns(grid), []
     for header in sorted(grid.columns, key=normalised):
@@ -44,12 +91,16 @@ def _keyed_columns(grid: Grid) -> Grid:
     columns = {h: cells for h, cells in grid.columns.items() if h not in grid.unkeyed}
     keyed = Grid(columns, grid.places, grid.delimiter)
     if holders := [h for h in columns if h in ("scores", "metrics") and not grid.delimiter]:
-        rows: list[JsonObject] = [{} for _ in grid.places]
-        for header in holders:
-            for row, cell in zip(rows, columns.pop(header), strict=True):
-                row.update(_score_cells(cell) if type(cell) is dict else {header: cell})
-        keyed.add(rows, list(dict.fromkeys(chain.from_iterable(rows))))
+        _add_scores(keyed, {header: columns.pop(header) for header in holders})
     return keyed
+
+
+def _add_scores(grid: Grid, holders: dict[str, list[Json]]) -> None:
+    rows: list[JsonObject] = [{} for _ in grid.places]
+    for header, column in holders.items():
+        for row, cell in zip(rows, column, strict=True):
+            row.update(_score_cells(cell) if type(cell) is dict else {header: cell})
+    grid.add(rows, list(dict.fromkeys(chain.from_iterable(rows))))
 
 
 def _score_cells(scores: JsonObject) -> Iterator[tuple[str, Json]]:

@@ -1,8 +1,7 @@
-"""Splits a table's rows into runs, and gives each an identity that outlasts being saved again."""
+"""Splits a table's rows into runs."""
 
-import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from datetime import datetime, time, timedelta
 from itertools import pairwise
 
@@ -11,7 +10,7 @@ from ..ambiguity import Ambiguity
 from ..grid import Grid
 from ..roles.model import Roles
 from ..times import instant, times
-from .fingerprints import row_fingerprints
+from .fingerprints import Keys, Moments
 from .results import labels
 
 _RUN_FIELDS = ("run", "suite", "label", "git_commit", "git_branch")
@@ -21,49 +20,30 @@ _LONGEST_RUN = timedelta(hours=3)
 
 def runs(
     roles: Roles, rows: list[Result], as_written: Grid, time_in_name: datetime | None
-) -> Iterator[Run]:
+) -> list[Run]:
     """Keys come from the cells `as_written`, so that no reading of them changes a key."""
-    grid, time_header = roles.grid, roles.fields.get("started_at")
-    moments: list[datetime | None] = times(grid, time_header) if time_header else [None] * len(rows)
-    fingerprints = _fingerprints(roles, as_written, moments)
+    header = roles.fields["started_at"].header if roles.has("started_at") else None
+    moments: Moments = times(roles.grid, header) if header else [None] * roles.size
+    keys = Keys(roles.grid, as_written, header, moments, time_in_name)
     described = zip(*(labels(roles, field) for field in _RUN_FIELDS), strict=True)
+    found = []
     for (own_id, suite, label, commit, branch), members in _grouped(enumerate(described)).items():
         for group in [members] if own_id else _split_by_time(members, rows, moments, roles):
-            known = filter(None, map(moments.__getitem__, group))
-            started_at = min(known, key=instant, default=None)
-            dated = started_at and time_header not in as_written.unkeyed
-            own = [fingerprints[at] for at in dict.fromkeys(grid.places[row] for row in group)]
-            left_out = as_written.left_out if len(group) == len(rows) else ()
-            content = hashlib.sha256(b"".join(sorted(own + [fingerprints[at] for at in left_out])))
-            if time_in_name and not dated:  # Equal answers on two days are two runs.
-                content.update(time_in_name.isoformat().encode())
-            found = [rows[row] for row in group]
-            yield Run(
+            results = [rows[row] for row in group]
+            run = Run(
                 tool="table",
-                results=_one_for_all_metrics(found) if "metric" in roles.fields else found,
+                results=_one_for_all_metrics(results) if roles.has("metric") else results,
                 suite=suite,
-                # An id such as `1` recurs between files, so the first row and its time join it.
-                ids=[f"{own_id} {own[0].hex()}"] if own_id and dated else (),
-                content=content.hexdigest(),
                 label=label or own_id,
-                started_at=started_at,
+                started_at=min(
+                    filter(None, map(moments.__getitem__, group)), key=instant, default=None
+                ),
                 git_commit=commit,
                 git_branch=branch,
             )
-
-
-def _fingerprints(
-    roles: Roles, as_written: Grid, moments: list[datetime | None]
-) -> dict[int, bytes]:
-    """The digest of each row of the file, by its place."""
-    header = roles.fields.get("started_at")
-    by_place = dict(zip(roles.grid.places, moments, strict=True))
-    if as_written.left_out and header and header in as_written.columns:
-        by_cell = dict(zip(map(str, roles.grid.columns[header]), moments, strict=True))
-        written = zip(as_written.places, as_written.columns[header], strict=True)
-        by_place = {place: by_cell.get(str(cell)) for place, cell in written}
-    digests = row_fingerprints(as_written, header, list(map(by_place.get, as_written.places)))
-    return dict(zip(as_written.places, digests, strict=True))
+            keys.give(run, group, own_id)
+            found.append(run)
+    return found
 
 
 def _grouped(keyed_rows: Iterable[tuple[int, Json]]) -> dict[Json, list[int]]:
@@ -77,36 +57,54 @@ def _slot(result: Result) -> Hashable:
     return result.case.name, result.case.input, result.variant, result.provider, result.repeat
 
 
+def _slots(members: list[int], rows: list[Result]) -> set[Hashable]:
+    return {_slot(rows[row]) for row in members}
+
+
 def _split_by_time(
-    members: list[int], rows: list[Result], moments: list[datetime | None], roles: Roles
+    members: list[int], rows: list[Result], moments: Moments, roles: Roles
 ) -> list[list[int]]:
     """A time may be each row's own, or its run's in a file to which runs are appended."""
     by_time = list(_grouped((row, moments[row]) for row in members).values())
-    if len(by_time) == 1:
-        return by_time
-    slots = len({_slot(rows[row]) for row in members})
-    if slots == len(members):
+    if len(by_time) == 1 or (slots := len(_slots(members, rows))) == len(members):
         return [members]
     for groups in (by_time, _split_at_pauses(members, rows, moments)):
-        if groups[1:] and all(2 * len({_slot(rows[row]) for row in g}) > slots for g in groups):
+        if groups[1:] and all(2 * len(_slots(group, rows)) > slots for group in groups):
             return groups
-    instants = [instant(moment) for row in members if (moment := moments[row])]
+    return by_time if _are_days([moments[row] for row in members], roles) else [members]
+
+
+def _are_days(moments: Moments, roles: Roles) -> bool:
+    """Cases that recur within hours are repeats. Under dates alone, each day is a run."""
+    instants = list(map(instant, filter(None, moments)))
     if max(instants) - min(instants) < _LONGEST_RUN:
-        return [members]  # The cases that recur are repeats.
-    if all(moment and moment.time() == time() for moment in (moments[row] for row in members)):
-        return by_time  # Only dates: one run a day, of a suite that grew or shrank.
+        return False
+    if all(moment and moment.time() == time() for moment in moments):
+        return True
     raise Ambiguity(
         "Its cases recur at times that are hours apart, so it may hold several runs. If it does, "
         "add a column headed run, or name one with --column run=HEADER. It may also be one run.",
-        {"metadata": roles.fields["started_at"]},
-        roles.grid.columns,
+        {"metadata": roles.fields["started_at"].header},
+        roles.headers,
     )
 
 
-def _split_at_pauses(
-    members: list[int], rows: list[Result], moments: list[datetime | None]
-) -> list[list[int]]:
+def _split_at_pauses(members: list[int], rows: list[Result], moments: Moments) -> list[list[int]]:
     """A new run starts where cases come round again after a pause."""
+    found: list[list[int]] = []
+    seen: set[Hashable] = set()
+    for stretch in _stretches(members, moments):
+        slots = _slots(stretch, rows)
+        if not found or slots & seen:
+            found.append([])
+            seen = set()
+        found[-1] += stretch
+        seen |= slots
+    return [sorted(group) for group in found]
+
+
+def _stretches(members: list[int], moments: Moments) -> list[list[int]]:
+    """The rows between one pause and the next."""
     timed = sorted((instant(moment), row) for row in members if (moment := moments[row]))
     if len(timed) < len(members):
         return [members]
@@ -117,16 +115,7 @@ def _split_at_pauses(
         if gap > pause:
             stretches.append([])
         stretches[-1].append(row)
-    found: list[list[int]] = []
-    seen: set[Hashable] = set()
-    for stretch in stretches:
-        slots = {_slot(rows[row]) for row in stretch}
-        if not found or slots & seen:
-            found.append([])
-            seen = set()
-        found[-1] += stretch
-        seen |= slots
-    return [sorted(group) for group in found]
+    return stretches
 
 
 def _one_for_all_metrics(rows: list[Result]) -> list[Result]:

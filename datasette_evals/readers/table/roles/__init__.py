@@ -6,7 +6,7 @@ The rules run from the surest to the least sure, and each takes only columns tha
 from collections.abc import Mapping
 
 from ..grid import Grid
-from . import call_state, fields, identity, mapping, scores, verdicts
+from . import call_state, fields, mapping, names, scores, variants, verdicts
 from .model import Roles
 
 
@@ -17,14 +17,13 @@ def find_roles(grid: Grid, of_user: Mapping[str, str], of_tool: Mapping[str, str
     fields.take_usual(roles)  # `question`, `latency_ms`
     fields.take_nested(roles)  # `usage.input_tokens`
     fields.take_by_words(roles)  # `agent_response`
-    identity.take_name(roles)  # What tells one case from another.
-    identity.take_variants_and_repeats(roles)  # What tells the rows of one case apart.
-    scores.take_named(roles)  # `tone_score`, `scores.tone`
-    verdicts.take_others(roles)  # `answer_correct`, or any column of PASS and FAIL.
-    scores.take_unnamed(roles)  # Figures on the scale of a score.
-    verdicts.take_a_flag(roles)  # `exact_match`, which stays a score too.
+    names.take(roles)  # What tells one case from another.
+    variants.take(roles)  # What tells the rows of one case apart.
+    scores.take(roles)  # `tone_score`, `scores.tone`, and figures on their scale.
+    verdicts.take(roles)  # `answer_correct`, or `hit` where nothing else judges the rows.
     call_state.take(roles)  # `status: ok`
+    scores.take_last_resort(roles)  # Any small figures, if the rows have no verdict.
     fields.take_reason(roles)  # `judge_comment`
-    while roles.free and "*" not in {**of_tool, **of_user}.get("ignore", "").split(","):
-        roles.metadata.append(roles.take(next(iter(roles.free))))
+    if "*" not in {**of_tool, **of_user}.get("ignore", "").split(","):
+        roles.metadata += map(roles.take, roles.having())
     return roles

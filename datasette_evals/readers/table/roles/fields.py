@@ -1,130 +1,125 @@
 """Finds the plain fields of a result, such as its input and its cost, by their headers."""
 
-from .. import cells, headers, vocabulary
+from .. import headers, vocabulary
+from ..column import Column
 from ..grid import VARIANT
-from ..headers import leaf, normalised, steps, usual, words
-from ..kinds import figures, is_prose, sample
-from ..layouts.paths import wraps_an_output
-from ..vocabulary import FIELDS, MEASURED_FIELDS, SCORE_PARTS
+from ..headers import usual
+from ..kinds import sample
+from ..layouts.paths import is_kept_whole
+from ..vocabulary import ANSWERS, ASKS, EXPECTS, FIELDS, MEASURED_FIELDS, SCORE_PARTS
 from .model import Roles
 
 _MAY_BE_NESTED = ("input", "output", "expected", "retrieved", *sorted(MEASURED_FIELDS))
 _OF_THE_JUDGE = vocabulary.HOLDS_SCORES - {"metrics"} | {"judge", "grader", "evaluator"}
+_OF_A_JUDGEMENT = _OF_THE_JUDGE | vocabulary.JUDGES | {"fail", "failure", "verdict"}
+# With one of these words, as in `question_type` or `response_id`, a header means something else.
+_ABOUT_A_TEXT = vocabulary.GROUPS | SCORE_PARTS.keys() | {"id", "error", "system", "status"}
+_PREDICTS = {"predicted", "prediction", "generated"}
+_RIGHT_ANSWER_BESIDE = {"actual": _PREDICTS, "answer": _PREDICTS | {"model", "llm"}}
 
 
 def take_usual(roles: Roles) -> None:
     if VARIANT in roles.free:
-        roles.variants.append(roles.take(VARIANT))
-    _take_actual_beside_predicted(roles)
+        roles.variants.append(roles.take(roles.free[VARIANT]))
+    _settle_two_answers(roles)
     for name, groups in FIELDS.items():
-        if name == "status" or name in roles.fields or name in roles.mapped:
-            continue
-        for group in groups:
-            headed = (header for header in roles.free if normalised(header) in group)
-            if claims := [header for header in headed if _fits(roles, name, header)]:
-                claim(roles, name, claims)
-                break
+        if name != "status" and name not in roles.fields and name not in roles.mapped:
+            _take_first_group(roles, name, groups)
     if "variant" in roles.fields:
         roles.variants.append(roles.fields.pop("variant"))
 
 
-def _take_actual_beside_predicted(roles: Roles) -> None:
-    """Beside `predicted` or `generated`, `actual` is the right answer and not the output."""
-    keys = set(map(normalised, roles.free))
-    if {"output", "expected"} & roles.fields.keys() or usual("expected") & keys:
+def _take_first_group(roles: Roles, name: str, groups: list[list[str]]) -> None:
+    for group in groups:
+        if claims := [c for c in roles.having() if c.key in group and _fits(roles, name, c)]:
+            # Beside a `response`, the `answer` may have been cut from it or be the right one.
+            roles.claim(name, sorted(claims, key=lambda column: column.key == "answer"))
+            return
+
+
+def _settle_two_answers(roles: Roles) -> None:
+    """Beside `predicted` or `model_output`, a plain `answer` or `actual` is the right answer."""
+    is_asked = roles.has("input") or usual("input") & roles.keys
+    if roles.has("output", "expected") or usual("expected") & roles.keys or not is_asked:
         return
-    answers = {words(h)[0]: h for h in roles.free if normalised(h) in usual("output")}
-    are_a_pair = answers.keys() in ({"actual", "predicted"}, {"actual", "generated"})
-    if are_a_pair and usual("input") & keys:
-        roles.assign("expected", answers["actual"], guessed=True)
+    answers = [column for column in roles.having() if column.key in usual("output")]
+    starts = {column.words[0]: column for column in answers}
+    for plain, telling in _RIGHT_ANSWER_BESIDE.items():
+        if plain in starts and not telling.isdisjoint(starts) and not roles.has("expected"):
+            roles.assign("expected", starts[plain], guessed=True)
 
 
-def claim(roles: Roles, name: str, claims: list[str]) -> None:
-    """Gives a field to the first column. Another that says something else is a rival."""
-    roles.assign(name, claims[0])
-    spell = cells.status if name == "status" else cells.as_text
-    for other in claims[1:]:
-        if [*map(spell, roles.grid.columns[other])] == [*map(spell, roles.grid.columns[claims[0]])]:
-            roles.take(other)
-        elif name not in ("retrieved", "tags"):  # These change no case, count or verdict.
-            roles.rivals.setdefault(name, [claims[0]]).append(other)
+def _fits(roles: Roles, name: str, column: Column) -> bool:
+    """Whether the cells are what the header promises."""
+    if column.kind == "object":
+        is_a_text = name in ("input", "output", "expected", "prompt")
+        return is_a_text and column.leaf != "result" and is_kept_whole(column.cells)
+    if name == "error":  # An `error` of 0.25 is how far off an answer was. One of 429 is a fault.
+        return not (column.kind == "number" and column.has_fractions)
+    if name == "repeat":
+        return column.kind in ("number", "blank")
+    if name == "retrieved":
+        return column.kind not in ("number", "truth")
+    return name != "run" or _names_runs(roles, column)
+
+
+def _names_runs(roles: Roles, column: Column) -> bool:
+    """An id that differs in each row is the row's own, unless the suite has only one case."""
+    ids = sample(column.cells)
+    has_one_case = any(case.variety == 1 for case in roles.of("input", "name")[:1])
+    return roles.size <= 2 or len(set(map(str, ids))) < len(ids) or has_one_case
 
 
 def take_nested(roles: Roles) -> None:
     """`usage.input_tokens` is the input tokens, unless another object has them too."""
-    for name in _MAY_BE_NESTED:
-        claims = [
-            header
-            for header, kind in roles.free.items()
-            if leaf(header) in usual(name)
-            and (kind == "number" if name in MEASURED_FIELDS else kind in ("text", "list"))
-            and _OF_THE_JUDGE.isdisjoint(headers.path_words(header))
-        ]
-        nearest = [h for h in claims if len(steps(h)) == min(len(steps(c)) for c in claims)]
-        if len(nearest) == 1 and name not in roles.fields:
+    for name in (name for name in _MAY_BE_NESTED if name not in roles.fields):
+        found = roles.having("number") if name in MEASURED_FIELDS else roles.having("text", "list")
+        claims = [c for c in found if c.leaf in usual(name) and not _is_the_judges(c)]
+        if len(nearest := _least_nested(claims)) == 1:
             roles.assign(name, nearest[0], guessed=True)
 
 
+def _least_nested(columns: list[Column]) -> list[Column]:
+    depth = min((len(column.holders) for column in columns), default=0)
+    return [column for column in columns if len(column.holders) == depth]
+
+
+def _is_the_judges(column: Column) -> bool:
+    return not _OF_THE_JUDGE.isdisjoint(headers.path_words(column.header))
+
+
 def take_by_words(roles: Roles) -> None:
-    """Takes texts under headers such as `agent_response`, `gold_sql` and `customer_message`."""
-    for name, telling in (
-        ("expected", vocabulary.EXPECTS),
-        ("output", vocabulary.ANSWERS),
-        ("input", vocabulary.ASKS),
-    ):
-        claims = [header for header in roles.having("text") if _is_about(header, telling)]
+    """Takes texts under headers such as `gold_sql`, `agent_response` and `customer_message`."""
+    for name in ("expected", "output", "input"):
+        claims = [column for column in roles.having("text") if name in _fields_named_by(column)]
         if name == "input":
-            claims = [header for header in claims if is_prose(roles.grid.columns[header])]
-        elif len(claims) > 1:
-            claims = [header for header in claims if words(header)[-1] in vocabulary.ANSWERS]
+            claims = [column for column in claims if column.is_prose]
+        elif claims[1:]:  # Of `gold_answer` and `gold_page`, the first is meant.
+            claims = [column for column in claims if column.ends_in(ANSWERS)]
         if claims and name not in roles.fields:
             roles.assign(name, claims[0], guessed=True)
 
 
+def _fields_named_by(column: Column) -> list[str]:
+    is_other = column.has_word(_ABOUT_A_TEXT) or column.ends_in({"at", "on", "by"})
+    if is_other or _is_the_judges(column) or headers.ends_in_a_metric(column.header):
+        return []
+    if column.has_word(EXPECTS):
+        return ["expected"]
+    answers = column.has_word(ANSWERS) and not column.ends_in({"question", "prompt"})
+    return ["output"] * answers + ["input"] * column.has_word(ASKS)
+
+
 def take_reason(roles: Roles) -> None:
     """Comes after the scores, which take the reasons that are their own."""
-    of_a_judgement = _OF_THE_JUDGE | vocabulary.JUDGES | {"fail", "failure", "verdict"}
     texts = list(roles.having("text", "blank", "verdict"))
-    claims = [
-        header
-        for header in texts
-        if SCORE_PARTS.get(words(header)[-1]) == "reason"
-        and not of_a_judgement.isdisjoint(headers.path_words(header)[:-1])
-    ]
-    if "status" in roles.fields:
-        claims += [header for header in texts if normalised(header) in ("detail", "details")]
-    if claims and "reason" not in roles.fields:
+    claims = list(filter(_explains_a_judgement, texts))
+    if roles.has("status"):
+        claims += [column for column in texts if column.key in ("detail", "details")]
+    if claims and not roles.has("reason"):
         roles.assign("reason", claims[0], guessed=True)
 
 
-def _fits(roles: Roles, name: str, header: str) -> bool:
-    kind, column = roles.free[header], roles.grid.columns[header]
-    if kind == "object":  # Its members have columns of their own, unless it is kept whole.
-        is_whole = leaf(header) != "result" and not wraps_an_output(column)
-        return name in ("input", "output", "expected", "prompt") and is_whole
-    if name == "error" and kind == "number":
-        # An `error` of 0.25 is how far off an answer was; one of 429 is what went wrong.
-        return all(map(float.is_integer, figures(roles.grid, header)))
-    if name == "repeat":
-        return kind in ("number", "blank")
-    if name == "retrieved":
-        return kind not in ("number", "truth")
-    if name == "run" and len(column) > 2:  # An id that differs in each row is the row's own.
-        case = roles.fields.get("input") or roles.fields.get("name")
-        is_one_case = case is not None and roles.variety(case) == 1
-        return len(set(map(str, sample(column)))) < len(sample(column)) or is_one_case
-    return True
-
-
-def _is_about(header: str, telling: frozenset[str]) -> bool:
-    found = words(header)
-    others = vocabulary.GROUPS | vocabulary.SCORE_PARTS.keys() | {"id", "error", "system", "status"}
-    return (
-        not telling.isdisjoint(found)
-        and others.isdisjoint(found)
-        and found[-1] not in ("at", "on", "by")
-        and (telling is not vocabulary.ANSWERS or found[-1] not in ("question", "prompt"))
-        and _OF_THE_JUDGE.isdisjoint(headers.path_words(header))
-        and (telling is vocabulary.EXPECTS or vocabulary.EXPECTS.isdisjoint(found))
-        and not headers.ends_in_a_metric(header)
-    )
+def _explains_a_judgement(column: Column) -> bool:
+    *before, last = headers.path_words(column.header)
+    return SCORE_PARTS.get(last) == "reason" and not _OF_A_JUDGEMENT.isdisjoint(before)

@@ -3,90 +3,98 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ....model import Status
 from .. import cells
+from ..column import Column
 from ..grid import VARIANT, Grid
-from ..kinds import Kind, kind
+from ..kinds import Kind
 from ..layouts.paths import inside
-from ..vocabulary import MISSING
+
+# A wrong choice between two columns for one of these changes no case, count or verdict.
+_HARMLESS = ("output", "retrieved", "tags", "reason")
 
 
 @dataclass
 class ScoreRole:
     name: str
     decides: bool = False  # Its true and false are verdicts.
-    parts: dict[str, str] = field(default_factory=dict)  # Its reason, threshold and verdict.
+    is_a_metric: bool = True  # Otherwise it is a score only as long as it is not the verdict.
+    parts: dict[str, Column] = field(default_factory=dict)  # Its reason, threshold and verdict.
+
+    @property
+    def is_check(self) -> bool:
+        """Whether it gives verdicts, all of which a result must pass."""
+        return self.decides or "passed" in self.parts
 
 
-@dataclass
 class Roles:
-    grid: Grid
-    kinds: dict[str, Kind]
-    free: dict[str, Kind]  # The columns that have no role yet.
-    fields: dict[str, str] = field(default_factory=dict)  # The header of each field.
-    mapped: set[str] = field(default_factory=set)  # The fields that a mapping gave.
-    told: set[str] = field(default_factory=set)  # The headers that a mapping named.
-    guessed: set[str] = field(default_factory=set)  # Those that have no usual header.
-    variants: list[str] = field(default_factory=list)  # Together, they name a row's variant.
-    scores: dict[str, ScoreRole] = field(default_factory=dict)
-    check_lists: list[str] = field(default_factory=list)  # Each cell is a list of scores.
-    call_state: str | None = None  # Says whether the call returned, and not whether it was right.
-    metadata: list[str] = field(default_factory=list)
-    rivals: dict[str, list[str]] = field(default_factory=dict)  # Equal claims to a field.
-    unmatched: list[str] = field(default_factory=list)  # The user's paths that match no column.
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.size = grid, len(grid.places)
+        self.columns = {header: Column(grid, header) for header in grid.columns}
+        self.keys = {column.key for column in self.columns.values()}
+        self.free = dict(self.columns)  # Those that have no role yet.
 
-    @classmethod
-    def of(cls, grid: Grid) -> "Roles":
-        kinds = {header: kind(column) for header, column in grid.columns.items()}
-        return cls(grid, kinds, dict(kinds))
+        self.fields: dict[str, Column] = {}  # Such as the input and the status.
+        self.variants: list[Column] = []  # Together, they name a row's variant.
+        self.scores: dict[Column, ScoreRole] = {}
+        self.check_lists: list[Column] = []  # Each cell is a list of scores.
+        self.call_state: Column | None = None  # Says whether the call returned.
+        self.metadata: list[Column] = []
+
+        self.mapped: set[str] = set()  # The fields that a mapping gave.
+        self.told: set[Column] = set()  # The columns that a mapping named.
+        self.passing: set[str] = set()  # The words that a mapping calls a pass.
+        self.unmatched: list[str] = []  # The user's paths that match no column.
+        self.guessed: set[str] = set()  # The fields that have no usual header.
+        self.rivals: dict[str, list[Column]] = {}  # Equal claims to a field.
+        self.why_the_verdict = ""
 
     @property
     def headers(self) -> list[str]:
         """The headers to show the user."""
-        return [header for header in self.grid.columns if header != VARIANT]
+        return [header for header in self.columns if header != VARIANT]
 
     @property
-    def has_checks(self) -> bool:
-        """Whether some score has verdicts."""
-        return any(score.decides or "passed" in score.parts for score in self.scores.values())
+    def checks(self) -> list[Column]:
+        return [column for column, score in self.scores.items() if score.is_check]
 
-    def said(self, header: str) -> set[str]:
-        """The different words in a column."""
-        return set(map(cells.word, set(map(str, self.grid.columns[header])))) - MISSING
+    def has(self, *names: str) -> bool:
+        """Whether any of these fields has a column."""
+        return not self.fields.keys().isdisjoint(names)
 
-    def verdicts(self, header: str) -> list[Status | None]:
-        """None stands for a cell that is no verdict."""
-        return list(map(cells.status, self.grid.columns[header]))
+    def has_usual(self, name: str) -> bool:
+        return name in self.fields and name not in self.guessed
 
-    def variety(self, *headers: str) -> int:
-        """How many different rows these columns have."""
-        return len(set(zip(*(map(str, self.grid.columns[h]) for h in headers), strict=True)))
+    def of(self, *names: str) -> list[Column]:
+        """The columns of those of these fields that have one."""
+        return [self.fields[name] for name in names if name in self.fields]
 
-    def is_mostly_blank(self, header: str) -> bool:
-        return 2 * self.grid.columns[header].count(None) >= len(self.grid.places)
+    def having(self, *kinds: Kind) -> Iterator[Column]:
+        """The free columns of these kinds, or of any. They may be taken meanwhile."""
+        for column in list(self.free.values()):
+            if column.header in self.free and (not kinds or column.kind in kinds):
+                yield column
 
-    def having(self, *kinds: Kind) -> Iterator[str]:
-        """The free columns of these kinds. They may be taken meanwhile."""
-        return (header for header in list(self.free) if self.free.get(header) in kinds)
+    def take(self, column: Column) -> Column:
+        """The values inside an object go with it, and so do the objects around a value."""
+        for other in self.having():
+            is_inside = column.kind == "object" and inside(other.header, column.header)
+            is_around = other.kind == "object" and inside(column.header, other.header)
+            if other is column or is_inside or is_around:
+                del self.free[other.header]
+        return column
 
-    def take(self, header: str) -> str:
-        """The object around a nested value, and the values inside an object, go with it."""
-        self.free = {
-            other: found
-            for other, found in self.free.items()
-            if other != header
-            and not (inside(other, header) and self.free.get(header, "object") == "object")
-            and not (inside(header, other) and found == "object")
-        }
-        return header
-
-    def assign(self, name: str, header: str, *, guessed: bool = False) -> None:
-        self.fields[name] = self.take(header)
+    def assign(self, name: str, column: Column, *, guessed: bool = False) -> None:
+        self.fields[name] = self.take(column)
         if guessed:
             self.guessed.add(name)
 
-    def most_varied(self) -> str:
-        """The column that is likeliest to tell cases apart."""
-        texts = [header for header, kind in self.kinds.items() if kind == "text"] or [*self.kinds]
-        others = [header for header in texts if header != self.fields.get("output")] or texts
-        return max(others, key=self.variety)
+    def claim(self, name: str, claims: list[Column]) -> None:
+        """Gives a field to the first column. Another that says something else is a rival."""
+        first, *others = claims
+        self.assign(name, first)
+        spell = cells.status if name == "status" else cells.as_text
+        for other in others:
+            if list(map(spell, other.cells)) == list(map(spell, first.cells)):
+                self.take(other)
+            elif name not in _HARMLESS:
+                self.rivals.setdefault(name, [first]).append(other)

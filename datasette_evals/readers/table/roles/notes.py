@@ -1,24 +1,32 @@
 """Tells the user how the columns were read."""
 
-from ..headers import normalised
+from collections.abc import Iterator
+
+from ..column import Column
 from ..vocabulary import FIELDS, TIME_WITHOUT_UNIT
 from .model import Roles
 
 
-def notes(roles: Roles) -> list[str]:
-    read = [f"{roles.fields[name]} as {name}" for name in FIELDS if name in roles.fields]
-    read += [f"{header} as variant" for header in roles.variants]
-    for header, score in roles.scores.items():
-        read.append(f"{header} as a score")
-        read += [f"{beside} as its {part}" for part, beside in score.parts.items()]
-    read += [f"{header} as a list of scores" for header in roles.check_lists]
+def notes(roles: Roles) -> Iterator[str]:
+    yield f"Read {', '.join(f'{column.header} as {role}' for column, role in _roles(roles))}."
+    for column in roles.of("status") if roles.why_the_verdict else ():
+        yield f"{column.header} is the verdict, as {roles.why_the_verdict}."
+    for column in () if roles.has("latency_s", "latency_ms") else roles.metadata:
+        if column.key in TIME_WITHOUT_UNIT:
+            yield (
+                f"{column.header} could be in seconds or milliseconds, so it is kept as metadata. "
+                f"To use it, pass --column latency_s={column.header} "
+                f"or --column latency_ms={column.header}."
+            )
+
+
+def _roles(roles: Roles) -> Iterator[tuple[Column, str]]:
+    yield from ((roles.fields[name], name) for name in FIELDS if name in roles.fields)
+    yield from ((column, "variant") for column in roles.variants)
+    for column, score in roles.scores.items():
+        yield column, "a check" if score.decides else "a score"
+        yield from ((beside, f"its {part}") for part, beside in score.parts.items())
+    yield from ((column, "a list of scores") for column in roles.check_lists)
     if roles.call_state:
-        read.append(f"{roles.call_state} as whether the call returned")
-    read += [f"{header} as metadata" for header in roles.metadata]
-    is_timed = "latency_s" in roles.fields or "latency_ms" in roles.fields
-    return [f"Read {', '.join(read)}."] + [
-        f"{header} could be in seconds or milliseconds, so it is kept as metadata. "
-        f"To use it, pass --column latency_s={header} or --column latency_ms={header}."
-        for header in roles.metadata
-        if normalised(header) in TIME_WITHOUT_UNIT and not is_timed
-    ]
+        yield roles.call_state, "whether the call returned"
+    yield from ((column, "metadata") for column in roles.metadata)

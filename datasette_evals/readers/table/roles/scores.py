@@ -1,79 +1,198 @@
-"""Finds the scores: first those whose header or place says so, then those that look like them."""
+"""Finds the scores: first those whose header or place says so, then those that look like them.
 
-from ....model import JsonObject
+No rule goes by the spread of a column's values, so a column of perfect scores stays a score.
+"""
+
+from ....model import Json
 from .. import cells, headers, vocabulary
-from ..headers import leaf, normalised, steps, words
-from ..kinds import figures, sample, scale
+from ..column import Column
+from ..headers import normalised, steps
+from ..kinds import sample
 from ..summary import averaged
-from ..vocabulary import HOLDS_SCORES, SCORE_NAMES, SCORE_PARTS, SCORE_VALUES
+from ..vocabulary import EXPECTS, HOLDS_SCORES, PASSES, SCORE_NAMES, SCORE_PARTS, SCORE_VALUES
 from .call_state import may_speak_of_calls
 from .model import Roles, ScoreRole
 
 
-def take_named(roles: Roles) -> None:
-    parts = {_stem_of_part(header) for header in roles.free if words(header)[-1] in SCORE_PARTS}
+def take(roles: Roles) -> None:
+    roles.check_lists += map(roles.take, filter(_lists_checks, roles.having("list")))
+    _take_all(roles, _named(roles))
+    _take_all(roles, [c for c in roles.having() if _judges_a_part(roles, c)], are_metrics=False)
+    scales = {score.scale for score in roles.scores if score.kind != "truth"} - {None}
+    _take_all(roles, [column for column in _figures(roles) if _is_on_a_scale(column, scales)])
+
+
+def take_last_resort(roles: Roles) -> None:
+    """Beside a verdict, an unknown figure more likely describes the case than judges it."""
+    if roles.call_state or any(status not in roles.scores for status in roles.of("status")):
+        return
+    scales = (1, 5, 10) if _has_ungraded_outputs(roles) else (1,)
+    _take_all(roles, [c for c in _figures(roles) if c.could_be_a_score and c.scale in scales])
+    _take_unknown_truths(roles)
+
+
+def _take_unknown_truths(roles: Roles) -> None:
+    if not roles.scores or "truth" in (score.kind for score in roles.scores):
+        _take_all(roles, [c for c in roles.having("truth") if _is_a_figure(c) and not c.holders])
+
+
+def _take_all(roles: Roles, columns: list[Column], *, are_metrics: bool = True) -> None:
+    for column in columns:
+        name = metric_name(column.header)
+        is_taken = any(score.name == name for score in roles.scores.values())
+        role = ScoreRole(column.header if is_taken else name, _gives_verdicts(column), are_metrics)
+        roles.scores[roles.take(column)] = role
+    _take_parts(roles)
+
+
+def is_expected_or_answered(roles: Roles, column: Column) -> bool:
+    """Beside `expected_score`, a `predicted_score` is what the app answered, and no judgement."""
+    first, _, rest = column.key.partition("_")
+    if first in EXPECTS:
+        return True
+    key = rest if first in ("actual", "predicted", "pred") else column.key
+    if key == "label" and not roles.keys.isdisjoint(("prediction", "predicted", "predicted_label")):
+        return True
+    return key not in (*PASSES, "result") and any(f"{word}_{key}" in roles.keys for word in EXPECTS)
+
+
+# Scores by their header or their place
+# -------------------------------------
+
+
+def _named(roles: Roles) -> list[Column]:
+    """A figure is one too if a reason is named after it, or if the summary gives its mean."""
+    explained = {_stem_of_part(column) for column in roles.having() if _is_a_part(column)}
     means = averaged(roles.grid.summary)
-    for header in roles.having("number", "truth", "verdict", "blank", "text", "list"):
-        if roles.free[header] == "list" and _lists_checks(roles, header):
-            roles.check_lists.append(roles.take(header))
-        elif words(header)[-1] not in SCORE_PARTS and (
-            _is_named_a_score(roles, header)
-            or (_is_figure(roles, header) and (_stem(header) in parts or leaf(header) in means))
-        ):
-            take(roles, header)
-    _take_parts(roles)
+    return [
+        column
+        for column in roles.having("number", "truth", "verdict", "blank", "text", "list")
+        if not _is_a_part(column) and not _is_a_prediction(roles, column)
+        if _is_named_a_score(column)
+        or (_is_a_figure(column) and (_stem(column.key) in explained or column.leaf in means))
+    ]
 
 
-def take_unnamed(roles: Roles) -> None:
-    """Goes by the scale and not by the spread, so a column of perfect scores stays a score."""
-    known = {scale(figures(roles.grid, header)) for header in roles.scores} - {None}
-    waiting = {header for header in roles.free if may_speak_of_calls(roles, header)}
-    judged = "status" in roles.fields or bool(waiting)
-    # A model's outputs with nothing else to judge them are judged by the figures beside them.
-    outputs = headers.usual("output") - (set() if "model" in roles.fields else {"answer"})
-    has_outputs = leaf(roles.fields.get("output", "")) in outputs
-    is_ungraded = has_outputs and not (judged or roles.scores or roles.check_lists)
-    for header in roles.having("number"):
-        if header in waiting or not vocabulary.EXPECTS.isdisjoint(map(leaf, steps(header)[:-1])):
-            continue
-        if headers.never_a_score(header) or not (values := figures(roles.grid, header)):
-            continue
-        top = scale(values)
-        decimals = any("." in str(cell) or "," in str(cell) for cell in roles.grid.columns[header])
-        if headers.names_an_outcome(header) and not headers.describes_or_counts(header):
-            is_score = top == 1 or leaf(header) not in vocabulary.SUCCEEDS  # `passed: 3` counts.
-        elif top == 1 and not all(map(float.is_integer, values)):
-            is_score = "top" not in words(header)
-        elif headers.describes_or_counts(header) or top is None:
-            is_score = False
-        elif top == 1:
-            is_score = decimals or bool(known) or not judged
-        else:
-            is_score = top in known or (top == 5 and 10 in known) or (top <= 10 and is_ungraded)
-        if is_score:
-            take(roles, header)
-    # Beside a verdict, an unknown true or false more likely describes the case.
-    if not judged and (not roles.scores or "truth" in map(roles.kinds.get, roles.scores)):
-        for header in roles.having("truth"):
-            if _is_figure(roles, header) and len(steps(header)) == 1:
-                take(roles, header)
-    _take_parts(roles)
+def _is_a_prediction(roles: Roles, column: Column) -> bool:
+    if column.key in headers.usual("output"):  # It is a second answer if it is like the first.
+        return any(output.kind == column.kind for output in roles.of("output"))
+    return column.words[0] in vocabulary.ANSWERS and is_expected_or_answered(roles, column)
 
 
-def take(roles: Roles, header: str, *, decides: bool = False) -> None:
-    name = metric_name(header)
-    taken = any(score.name == name for score in roles.scores.values())
-    decides = decides or _gives_verdicts(roles, header)
-    roles.scores[roles.take(header)] = ScoreRole(header if taken else name, decides)
+def _is_named_a_score(column: Column) -> bool:
+    if column.kind in ("text", "list"):  # Such as letter grades. They are kept as written.
+        is_in_scores = column.kind == "text" and column.holders == ["scores"]
+        is_a_grade = headers.ends_in_a_metric(column.header) and not column.ends_in({"scores"})
+        return is_in_scores or is_a_grade
+    if column.never_a_score:  # But `checks.expected_tool_called` is a check.
+        return column.kind == "truth" and column.holder in HOLDS_SCORES
+    if _stands_beside_a_score(column):  # The rest of `tone` is how `tone.score` came about.
+        return column.names_an_outcome
+    return _stands_among_scores(column) or _is_headed_as_a_score(column)
 
 
-def _gives_verdicts(roles: Roles, header: str) -> bool:
-    """True alone is no pass, as it may answer "is it toxic?". Beside `fail`, it is one."""
-    if roles.free[header] not in ("truth", "verdict"):
+def _stands_beside_a_score(column: Column) -> bool:
+    beside = f"{column.header.rpartition('.')[0]}.score"
+    return headers.ends_in_a_metric(column.holder) and beside in column.grid.columns
+
+
+def _stands_among_scores(column: Column) -> bool:
+    """As `scores.tone`, `rouge.f` and `scores.tone.value` do."""
+    if column.holder in HOLDS_SCORES or headers.ends_in_a_metric(column.holder):
+        return column.kind != "blank" or column.leaf not in headers.usual("error")
+    return column.leaf in SCORE_VALUES and not HOLDS_SCORES.isdisjoint(column.holders[-2:-1])
+
+
+def _is_headed_as_a_score(column: Column) -> bool:
+    if column.kind == "blank":
+        return column.names_an_outcome and column.could_be_a_score
+    states_a_scale = vocabulary.STATED_SCALE.search(column.header)
+    return column.names_a_metric or bool(states_a_scale and column.could_be_a_score)
+
+
+def _judges_a_part(roles: Roles, column: Column) -> bool:
+    """Such as `tool_correct: true`, `format_pass: 1`, or PASS and FAIL under any header."""
+    if is_expected_or_answered(roles, column) or may_speak_of_calls(column):
         return False
-    said = roles.said(header)
-    is_graded = not said <= vocabulary.TRUTHS.keys() and words(header)[-1] == "correctness"
-    return is_graded or any(map(cells.says_pass_or_fail, said))
+    if column.kind == "verdict":  # A remark may be `PASS` until there is something to say.
+        is_a_remark = roles.has("status") and column.leaf in vocabulary.REMARKS
+        return column.says_pass_or_fail and not is_a_remark
+    return column.names_an_outcome if column.kind == "truth" else _is_headed_as_a_check(column)
+
+
+def _is_headed_as_a_check(column: Column) -> bool:
+    """A number under a bare `passed` counts checks."""
+    is_a_count = column.kind == "number" and len(column.words) == 1
+    return column.ends_in(PASSES) and column.is_flag and not is_a_count
+
+
+def _gives_verdicts(column: Column) -> bool:
+    """True alone is no pass, as it may answer "is it toxic?". Beside `fail`, it is one."""
+    if column.kind not in ("truth", "verdict"):
+        return _is_headed_as_a_check(column)
+    is_graded = column.ends_in({"correctness"}) and not column.said <= vocabulary.TRUTHS.keys()
+    return column.ends_in(PASSES) or is_graded or any(map(cells.says_pass_or_fail, column.said))
+
+
+def _lists_checks(column: Column) -> bool:
+    items = [item for cell in sample(column.cells) if type(cell) is list for item in cell]
+    may_have_values = column.ends_in(HOLDS_SCORES)
+    return bool(items) and all(_is_a_check(item, may_have_values) for item in items)
+
+
+def _is_a_check(item: Json, may_have_values: bool) -> bool:
+    """Passages have a name and a score too. In a data set, a `value` is what to look for."""
+    if type(item) is not dict or not check_name(item):
+        return False
+    has_value = any(type(item.get(key, "")) not in (str, list) for key in SCORE_VALUES)
+    return (may_have_values and has_value) or not item.keys().isdisjoint({*PASSES, "ok"})
+
+
+# Scores by their values
+# ----------------------
+
+
+def _figures(roles: Roles) -> list[Column]:
+    """The free columns of numbers whose header does not rule them out."""
+    return [
+        column
+        for column in roles.having("number")
+        if not (column.never_a_score or may_speak_of_calls(column))
+        and EXPECTS.isdisjoint(column.holders)
+        and not _is_a_prediction(roles, column)
+        and column.figures
+    ]
+
+
+def _is_on_a_scale(column: Column, scales: set[int | None]) -> bool:
+    """`scales` are those of the scores that were found so far."""
+    if column.names_an_outcome and column.could_be_a_score:
+        return column.scale == 1 or column.leaf not in vocabulary.SUCCEEDS  # `passed: 3` counts.
+    if column.scale == 1 and column.has_fractions:
+        return "top" not in column.words
+    return column.could_be_a_score and _fits(column, scales)
+
+
+def _fits(column: Column, scales: set[int | None]) -> bool:
+    if column.scale == 1:  # It holds only 0 and 1, or `0.0` and `1.0`.
+        return bool(scales) or any("." in text or "," in text for text in set(column.texts))
+    return column.scale in scales or (column.scale == 5 and 10 in scales)
+
+
+def _is_a_figure(column: Column) -> bool:
+    is_about_the_call = column.has_word(vocabulary.CALL_FLAGS)
+    return column.kind in ("number", "truth") and column.could_be_a_score and not is_about_the_call
+
+
+def _has_ungraded_outputs(roles: Roles) -> bool:
+    """A plain `answer` may be a data set's, unless the table says which model gave it."""
+    outputs = headers.usual("output") - (set() if roles.has("model") else {"answer"})
+    is_graded = roles.check_lists or any(score.names_an_outcome for score in roles.scores)
+    return not is_graded and any(column.leaf in outputs for column in roles.of("output"))
+
+
+# The name and the parts of a score
+# ---------------------------------
 
 
 def metric_name(header: str) -> str:
@@ -83,7 +202,7 @@ def metric_name(header: str) -> str:
         return path[-1]
     if len(path) > 1 and normalised(path[0]) in HOLDS_SCORES:
         del path[0]
-    if len(path) > 1 and path[-1] in (*SCORE_VALUES, *vocabulary.PASSES):
+    if len(path) > 1 and path[-1] in (*SCORE_VALUES, *PASSES):
         del path[-1]
     return ".".join(path)
 
@@ -92,67 +211,25 @@ def check_name(check: dict[str, object]) -> str | None:
     return next((name for key in SCORE_NAMES if type(name := check.get(key)) is str), None)
 
 
-def _is_named_a_score(roles: Roles, header: str) -> bool:
-    kind, path = roles.free[header], steps(header)
-    if kind in ("text", "list"):  # Such as letter grades. Their values are kept as written.
-        if kind == "text" and len(path) == 2 and normalised(path[0]) == "scores":
-            return True
-        return headers.ends_in_a_metric(header) and words(header)[-1] != "scores"
-    if headers.never_a_score(header):  # But `checks.expected_tool_called` is a check.
-        return kind == "truth" and len(path) > 1 and leaf(path[-2]) in HOLDS_SCORES
-    of_a_metric = len(path) > 1 and headers.ends_in_a_metric(path[-2])
-    if of_a_metric and f"{header.rpartition('.')[0]}.score" in roles.grid.columns:
-        return headers.names_an_outcome(header)  # The rest is how that score came about.
-    if of_a_metric or (len(path) > 1 and leaf(path[-2]) in HOLDS_SCORES):
-        return kind != "blank" or leaf(header) not in headers.usual("error")
-    if len(path) > 2 and leaf(path[-3]) in HOLDS_SCORES and leaf(header) in SCORE_VALUES:
-        return True
-    if kind == "truth":  # One that says `correct` of the whole result is left for the verdict.
-        return headers.names_a_metric(header)
-    if kind == "blank":
-        return headers.names_an_outcome(header) and not headers.describes_or_counts(header)
-    states_a_scale = vocabulary.STATED_SCALE.search(header) and headers.could_be_a_score(header)
-    return bool(states_a_scale) or headers.names_a_metric(header)
+def _is_a_part(column: Column) -> bool:
+    return column.ends_in(SCORE_PARTS.keys())
 
 
-def _is_figure(roles: Roles, header: str) -> bool:
-    return (
-        roles.free[header] in ("number", "truth")
-        and headers.could_be_a_score(header)
-        and vocabulary.CALL_FLAGS.isdisjoint(words(header))
-    )
+def _stem(key: str) -> str:
+    return key.removesuffix("_score").removesuffix("_value")
 
 
-def _lists_checks(roles: Roles, header: str) -> bool:
-    """Passages have a name and a score too, but no verdict."""
-    lists = (cell for cell in sample(roles.grid.columns[header]) if type(cell) is list)
-    items = [item for cell in lists for item in cell]
-    values = SCORE_VALUES if words(header)[-1] in HOLDS_SCORES else ()
-
-    def is_judged(item: JsonObject) -> bool:
-        # In a data set, a check's `value` is what it will look for.
-        has_value = any(type(item.get(key, "")) not in (str, list) for key in values)
-        return has_value or not item.keys().isdisjoint({*vocabulary.PASSES, "ok"})
-
-    return bool(items) and all(type(i) is dict and check_name(i) and is_judged(i) for i in items)
-
-
-def _stem(header: str) -> str:
-    return normalised(header).removesuffix("_score").removesuffix("_value")
-
-
-def _stem_of_part(header: str) -> str:
-    return _stem(normalised(header).rpartition("_")[0])
+def _stem_of_part(column: Column) -> str:
+    return _stem(column.key.rpartition("_")[0])
 
 
 def _take_parts(roles: Roles) -> None:
-    by_stem = {_stem(header): score for header, score in roles.scores.items()}
-    for header, role in roles.scores.items():
-        if SCORE_PARTS.get(words(header)[-1]) == "passed":  # As `tone_result` or `tone.passed`.
-            by_stem.setdefault(_stem_of_part(header), role)
-    for header in list(roles.free):
-        part, score = SCORE_PARTS.get(words(header)[-1]), by_stem.get(_stem_of_part(header))
-        if not part or not score or part in score.parts:
-            continue
-        if part != "passed" or all(map(cells.status, roles.grid.columns[header])):
-            score.parts[part] = roles.take(header)
+    """Gives `tone_score` its `tone_reason`, `tone_threshold` and `tone_passed`."""
+    by_stem = {_stem(column.key): score for column, score in roles.scores.items()}
+    for column, role in roles.scores.items():
+        if SCORE_PARTS.get(column.words[-1]) == "passed":  # The score is `tone_result` itself.
+            by_stem.setdefault(_stem_of_part(column), role)
+    for column in filter(_is_a_part, roles.having()):
+        part, score = SCORE_PARTS[column.words[-1]], by_stem.get(_stem_of_part(column))
+        if score and part not in score.parts and (part != "passed" or None not in column.verdicts):
+            score.parts[part] = roles.take(column)

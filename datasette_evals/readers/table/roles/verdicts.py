@@ -1,145 +1,198 @@
-"""Finds the column that says whether a result passed, and invents none."""
+"""Finds the column that says whether a result passed, and invents none.
 
-from .. import cells, headers, vocabulary
-from ..headers import leaf, normalised, steps, words
-from ..kinds import figures
+A usual header, such as `passed`, settles it. Otherwise the first of `_RULES` to find a column does.
+Where none does, a result passes if all its checks do, and without checks it has no verdict.
+"""
+
+from .. import headers, vocabulary
+from ..column import Column
 from ..summary import stated_passes
-from ..vocabulary import FIELDS, PASSES
-from . import scores
+from ..vocabulary import FIELDS, FINDS, HOLDS_SCORES, OF_THE_WHOLE, PASSES
+from . import call_state
 from .call_state import may_speak_of_calls
-from .fields import claim
-from .model import Roles
+from .model import Roles, ScoreRole
+from .scores import is_expected_or_answered
+
+_SUREST = FIELDS["status"][0]
+_WHOLE_HOLDERS = OF_THE_WHOLE | vocabulary.JUDGES | HOLDS_SCORES | {"result", "score"}
 
 
 def take_usual(roles: Roles) -> None:
-    for group in FIELDS["status"] if "status" not in roles.fields else ():
-        claims = [h for h in roles.free if normalised(h) in group and _may_be_verdict(roles, h)]
+    for group in () if roles.has("status") else FIELDS["status"]:
+        claims = [c for c in roles.having() if c.key in group and _fits_its_header(roles, c)]
         # Of `passed` and `verdict`, one may hold the app's own words.
-        if claims := [h for h in claims if None not in roles.verdicts(h)] or claims:
-            claim(roles, "status", claims)
+        if claims := [column for column in claims if None not in column.verdicts] or claims:
+            roles.claim("status", claims)
             return
 
 
-def take_others(roles: Roles) -> None:
-    """Verdicts under any other header: the result's own if there is one, else its checks."""
-    found = [h for h in roles.having("verdict", "truth", "number") if _judges(roles, h)]
-    explicit = [header for header in found if _says_pass(roles, header)]
-    if "status" not in roles.fields and (own := _own_verdicts(roles, found, explicit)):
-        claim(roles, "status", own)
-    for header in found:
-        if header in roles.free:
-            scores.take(roles, header, decides=header in explicit)
+def _fits_its_header(roles: Roles, column: Column) -> bool:
+    if column.kind in ("object", "list") or judges_something_else(roles, column):
+        return False
+    if column.kind == "number":
+        return _are_numbered_verdicts(roles, column)
+    if column.key in _SUREST:
+        return column.kind != "text" or column.key != "verdict"  # It may be the app's own.
+    is_an_answer = column.key == "result" and not column.said.isdisjoint(("yes", "no"))
+    return column.kind == "verdict" or (column.kind == "truth" and not is_an_answer)
 
 
-def take_a_flag(roles: Roles) -> None:
-    """Failing those, a column of true and false or of 1 and 0. If it is a score, it stays one."""
-    if "status" in roles.fields or roles.has_checks or "score" in roles.mapped:
-        return
-    # A `passed` that is not yet the verdict counts checks.
-    found = [header for header in flags(roles) if header not in PASSES]
-    # In an object of scores, `correct` is one among equals.
-    apart = [h for h in found if not found[1:] or vocabulary.HOLDS_SCORES.isdisjoint(steps(h))]
-    passes = stated_passes(roles.grid.summary)
-    if own := (
-        [h for h in apart if judges_the_whole(roles, h) and words(h)[-1] != "label"]
-        or [h for h in found if roles.verdicts(h).count("passed") in passes]
-        or [h for h in apart if _is_the_only_outcome(roles, h)]
-    ):
-        claim(roles, "status", own)
+def _are_numbered_verdicts(roles: Roles, column: Column) -> bool:
+    """A `score` of 1 is no verdict, nor is `passed: 1` beside `total: 4`."""
+    is_a_count = column.key in PASSES and not roles.keys.isdisjoint(("total", "failed"))
+    return column.key in (*_SUREST, "status") and {*column.figures} <= {0, 1} and not is_a_count
 
 
-def flags(roles: Roles) -> list[str]:
-    """The scores and the columns without a role in which every cell could be a verdict."""
+def take(roles: Roles) -> None:
+    for why, rule in () if roles.has("status") else _RULES.items():
+        if found := rule(roles):
+            roles.claim("status", found)
+            roles.why_the_verdict = why
+            _drop_needless_score(roles, found[0])
+            break
+    _take_complement(roles)
+
+
+def _judging_the_whole(roles: Roles) -> list[Column]:
+    """In an object of several scores, `correct` is one among equals."""
+    found = flags(roles)
+    worded = [column for column in roles.checks if column.kind == "verdict"]
     return [
-        header
-        for header in (*roles.scores, *roles.free, *roles.metadata)
-        if roles.kinds[header] in ("truth", "verdict", "number")
-        and header not in (*roles.told, roles.fields.get("status"))
-        and not (headers.never_a_score(header) or judges_something_else(roles, header))
-        and all(map(cells.status, roles.grid.columns[header]))
+        column
+        for column in dict.fromkeys([*worded, *found])
+        if judges_the_whole(roles, column) and _stands_apart(column, found)
+        if column.says_pass_or_fail or not column.ends_in({"label"})
     ]
 
 
-def judges_the_whole(roles: Roles, header: str) -> bool:
+def _only_check(roles: Roles) -> list[Column]:
+    """A check that is named like a metric stays one, and so does one beside `success`."""
+    if len(roles.checks) != 1:
+        return []
+    (check,) = roles.checks
+    if roles.scores[check].is_a_metric:
+        return []
+    return [check] if check.kind == "verdict" or not _of_calls(roles) else []
+
+
+def _counted_by_the_file(roles: Roles) -> list[Column]:
+    passes = stated_passes(roles.grid.summary)
+    return [column for column in _unclaimed(roles) if column.verdicts.count("passed") in passes]
+
+
+def _only_outcome(roles: Roles) -> list[Column]:
+    found = _unclaimed(roles)
+    return [c for c in found if _stands_apart(c, found) and _is_the_only_outcome(roles, c)]
+
+
+def _borne_out(roles: Roles) -> list[Column]:
+    found = [column for column in _of_calls(roles) if None not in column.verdicts]
+    return [column for column in found if call_state.judges_the_answer(roles, column)][:1]
+
+
+# The import gives each of these as the reason for its choice.
+_RULES = {
+    "it judges the whole result": _judging_the_whole,
+    "it is the only check": _only_check,
+    "it has as many passes as the file states": _counted_by_the_file,
+    "it is the only outcome": _only_outcome,
+    "no grade speaks against it": _borne_out,
+}
+
+
+def flags(roles: Roles) -> list[Column]:
+    """The scores and the columns without a role in which every cell could be a verdict."""
+    return [
+        column
+        for column in (*roles.scores, *roles.having(), *roles.metadata)
+        if column.is_flag and column not in (*roles.told, *roles.of("status"))
+        if not (column.never_a_score or judges_something_else(roles, column))
+        if not (column.kind == "number" and column.key in PASSES)  # It counts checks.
+    ]
+
+
+def judges_the_whole(roles: Roles, column: Column) -> bool:
     """`answer_correct` and `evaluation.passed` do; `tool_correct` judges only a part."""
-    said = set(words(header)) - vocabulary.OF_THE_WHOLE
+    said = set(column.words) - OF_THE_WHOLE
     is_verdict = len(said) == 1 and said <= vocabulary.SUCCEEDS | {"label", "failed"}
-    is_judgement = roles.kinds[header] == "verdict" and leaf(header) in vocabulary.VERDICT_HEADERS
-    return (is_verdict or is_judgement) and is_of_the_whole(roles, header)
+    is_judgement = column.kind == "verdict" and said <= vocabulary.VERDICT_HEADERS
+    return (is_verdict or is_judgement) and is_of_the_whole(roles, column)
 
 
-def is_of_the_whole(roles: Roles, header: str) -> bool:
+def is_of_the_whole(roles: Roles, column: Column) -> bool:
     """Whether it stands in no object, or in one that holds the judgement or the case itself."""
-    case = steps(roles.fields.get("name") or roles.fields.get("input") or "")[:-1]
-    around = {normalised(key).removeprefix("manual_") for key in {*steps(header)[:-1]} - {*case}}
-    whole = vocabulary.OF_THE_WHOLE | vocabulary.JUDGES | vocabulary.HOLDS_SCORES
-    return around <= whole | {"result", "score"}
+    of_the_case = {holder for case in roles.of("name", "input")[:1] for holder in case.holders}
+    return {key.removeprefix("manual_") for key in column.holders} - of_the_case <= _WHOLE_HOLDERS
 
 
-def judges_something_else(roles: Roles, header: str) -> bool:
-    """Such as `status: ok`. Beside `expected_verdict`, `verdict` is what the app answered."""
-    key = normalised(header).removeprefix("actual_").removeprefix("predicted_")
-    others = set(map(normalised, roles.grid.columns))
-    if key.split("_")[0] in vocabulary.EXPECTS or may_speak_of_calls(roles, header):
+def judges_something_else(roles: Roles, column: Column) -> bool:
+    return is_expected_or_answered(roles, column) or may_speak_of_calls(column)
+
+
+def judges_the_other_rows(judged: list[Column], column: Column) -> bool:
+    """Whether it has verdicts just where these columns have none, as a check of refusals may."""
+    own = _rows_with_a_verdict(column)
+    others = set[int]().union(*map(_rows_with_a_verdict, judged))
+    is_about_the_call = column.has_word(vocabulary.CALL_FLAGS)
+    return bool(own and others) and own.isdisjoint(others) and not is_about_the_call
+
+
+def _rows_with_a_verdict(column: Column) -> set[int]:
+    return {row for row, verdict in enumerate(column.verdicts) if verdict in ("passed", "failed")}
+
+
+def _take_complement(roles: Roles) -> None:
+    """Makes checks of the verdict and of the one outcome that judges the rows which it leaves."""
+    judged = roles.of("status") or roles.checks
+    if not roles.mapped.isdisjoint(("status", "check")) or len(judged) != 1:
+        return
+    found = [column for column in flags(roles) if judges_the_other_rows(judged, column)]
+    if len(found) == 1 and says_all_is_well(found[0]):
+        roles.fields.pop("status", None)
+        for column in (*judged, *found):
+            roles.scores.setdefault(roles.take(column), ScoreRole(column.header)).decides = True
+
+
+def says_all_is_well(column: Column) -> bool:
+    return column.names_an_outcome and not headers.names_a_harm(column.header)
+
+
+def _of_calls(roles: Roles) -> list[Column]:
+    return list(filter(may_speak_of_calls, roles.having()))
+
+
+def _unclaimed(roles: Roles) -> list[Column]:
+    """Checks give the verdict between them, and a mapping's scores are only scores."""
+    return [] if roles.checks or "score" in roles.mapped else flags(roles)
+
+
+def _stands_apart(column: Column, others: list[Column]) -> bool:
+    return not others[1:] or HOLDS_SCORES.isdisjoint(column.holders)
+
+
+def _is_the_only_outcome(roles: Roles, column: Column) -> bool:
+    others = [score for score in roles.scores if score is not column and score.names_an_outcome]
+    if column.key in FINDS and column.kind == "truth":
         return True
-    if key == "label" and not others.isdisjoint(("prediction", "predicted", "predicted_label")):
+    if column.key.removeprefix("exact_") in FINDS:  # It has to be the only metric.
+        return not any(score.names_a_metric for score in others)
+    return column in roles.scores and not others and _could_be_the_verdict(roles, column)
+
+
+def _could_be_the_verdict(roles: Roles, column: Column) -> bool:
+    """A longer header, such as `Is the question relevant to us?`, may describe the case."""
+    if column.ends_in({"match", "correct"}):
         return True
-    has_twin = any(f"{word}_{key}" in others for word in vocabulary.EXPECTS)
-    return has_twin and key not in (*PASSES, "result")
+    is_a_truth = column.kind == "truth" and column.names_an_outcome and not column.names_a_metric
+    is_near = len(column.holders) < 2 and len(column.words) < 5
+    return is_a_truth and is_near and not _of_calls(roles)
 
 
-def _own_verdicts(roles: Roles, found: list[str], explicit: list[str]) -> list[str]:
-    """Those of the columns that judge the whole result, by the best evidence that there is."""
-    if of_the_whole := [header for header in found if judges_the_whole(roles, header)]:
-        return of_the_whole
-    if roles.has_checks:
-        return []
-    if len(explicit) == 1 and roles.free[explicit[0]] == "verdict":
-        return explicit
-    if len(explicit) > 1 or any(may_speak_of_calls(roles, header) for header in roles.free):
-        return []
-    # A longer header, such as `Is the question relevant to us?`, may describe the case.
-    is_only_outcome = len(found) == 1 and not roles.scores and len(words(found[0])) < 5
-    return found if is_only_outcome else explicit
-
-
-def _is_the_only_outcome(roles: Roles, header: str) -> bool:
-    """`intent_match` has to be the only score, and `exact_match` only the only metric."""
-    others = roles.scores.keys() - {header}
-    if normalised(header).removeprefix("exact_") in vocabulary.FINDS:
-        is_bare_truth = roles.kinds[header] == "truth" and len(words(header)) == 1
-        return is_bare_truth or not any(map(headers.names_a_metric, others))
-    return header in roles.scores and not others and words(header)[-1] in ("match", "correct")
-
-
-def _may_be_verdict(roles: Roles, header: str) -> bool:
-    kind, key = roles.free[header], normalised(header)
-    if kind in ("object", "list") or judges_something_else(roles, header):
-        return False
-    if kind == "number":  # A `score` of 1 is no verdict, nor is `passed: 3` beside `total: 4`.
-        is_count = key in PASSES and {"total", "failed"} & {*map(normalised, roles.free)}
-        is_flag = set(figures(roles.grid, header)) <= {0, 1}
-        return key in {*FIELDS["status"][0], "status"} and is_flag and not is_count
-    if key in FIELDS["status"][0]:
-        return kind != "text" or key != "verdict"
-    is_answer = key == "result" and roles.said(header) & {"yes", "no"}
-    return kind == "verdict" or (kind == "truth" and not is_answer)
-
-
-def _says_pass(roles: Roles, header: str) -> bool:
-    if roles.free[header] == "verdict":
-        return any(map(cells.says_pass_or_fail, roles.said(header)))
-    return words(header)[-1] in PASSES
-
-
-def _judges(roles: Roles, header: str) -> bool:
-    kind = roles.free[header]
-    if judges_something_else(roles, header):
-        return False
-    if kind == "verdict":  # A remark may be `PASS` until there is something to say.
-        is_remark = "status" in roles.fields and leaf(header) in vocabulary.REMARKS
-        return _says_pass(roles, header) and not is_remark
-    if kind == "number":
-        is_check = words(header)[-1] in PASSES and len(words(header)) > 1
-        return is_check and set(figures(roles.grid, header)) <= {0, 1}
-    return headers.names_an_outcome(header)
+def _drop_needless_score(roles: Roles, verdict: Column) -> None:
+    """A verdict stays a score only if it is named like a metric, or is one of several."""
+    if verdict not in roles.scores or roles.scores[verdict].is_a_metric:
+        return
+    is_alone = not any(score.names_an_outcome for score in roles.scores if score is not verdict)
+    if is_alone or verdict in roles.checks or judges_the_whole(roles, verdict):
+        for part in roles.scores.pop(verdict).parts.values():
+            roles.free[part.header] = part

@@ -1,0 +1,94 @@
+"""One column of a grid, and what its header and its cells show. Each fact is worked out once."""
+
+from collections.abc import Set
+from functools import cached_property
+
+from ...model import Status
+from . import cells, headers, kinds
+from .grid import KEY, Grid
+from .vocabulary import MISSING
+
+
+class Column:
+    def __init__(self, grid: Grid, header: str) -> None:
+        self.grid, self.header, self.cells = grid, header, grid.columns[header]
+        self.kind = kinds.kind(self.cells)
+        # The comments show each of these for the header `Judge.toneScore`.
+        self.key = headers.normalised(header)  # judge_tone_score
+        self.leaf = headers.leaf(header)  # tone_score
+        self.words = headers.words(header)  # tone, score
+        self.holders = [headers.leaf(step) for step in headers.steps(header)[:-1]]  # judge
+        self.holder = self.holders[-1] if self.holders else ""
+        self.is_a_key = header.startswith(KEY)  # Its cells are the keys that the rows stood under.
+        self.names_a_metric = headers.names_a_metric(header)
+        self.names_an_outcome = headers.names_an_outcome(header)
+        self.never_a_score = headers.never_a_score(header)
+        self.could_be_a_score = headers.could_be_a_score(header)
+
+    def has_word(self, words: Set[str]) -> bool:
+        return not words.isdisjoint(self.words)
+
+    def ends_in(self, words: Set[str]) -> bool:
+        return self.words[-1] in words
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(map(str, self.cells))
+
+    @cached_property
+    def variety(self) -> int:
+        """How many different cells it has."""
+        return len(set(self.texts))
+
+    @cached_property
+    def said(self) -> set[str]:
+        """Its different cells, in lower case and without blanks."""
+        return set(map(cells.word, set(self.texts))) - MISSING
+
+    @cached_property
+    def verdicts(self) -> list[Status | None]:
+        """None stands for a cell that is no verdict."""
+        return list(map(cells.status, self.cells))
+
+    @cached_property
+    def is_flag(self) -> bool:
+        """Whether each cell could be a verdict, as true, 1, PASS and a blank all could."""
+        return self.kind in ("truth", "verdict", "number") and all(map(cells.status, self.cells))
+
+    @cached_property
+    def says_pass_or_fail(self) -> bool:
+        return self.kind == "verdict" and any(map(cells.says_pass_or_fail, self.said))
+
+    @cached_property
+    def figures(self) -> list[float]:
+        return kinds.figures(self.grid, self.header)
+
+    @cached_property
+    def scale(self) -> int | None:
+        """The top of the smallest usual scale of scores that holds its numbers."""
+        if not self.figures or min(self.figures) < 0:
+            return None
+        return next((top for top in (1, 5, 10, 100) if max(self.figures) <= top), None)
+
+    @cached_property
+    def has_fractions(self) -> bool:
+        return not all(map(float.is_integer, self.figures))
+
+    @cached_property
+    def counts_up(self) -> bool:
+        """Whether it holds the numbers from 0 or 1 upwards, with no gap."""
+        values = set(self.figures)
+        return len(values) > 1 and any(values == {*range(n, n + len(values))} for n in (0, 1))
+
+    @cached_property
+    def is_prose(self) -> bool:
+        return kinds.is_prose(self.cells)
+
+    @cached_property
+    def is_mostly_blank(self) -> bool:
+        return 2 * self.cells.count(None) >= len(self.cells)
+
+
+def variety(*columns: Column) -> int:
+    """How many different rows these columns have together."""
+    return len(set(zip(*(column.texts for column in columns), strict=True)))

@@ -1,0 +1,74 @@
+"""Step 3: tells results from the other tables in a project's folders.
+
+Results are cases that were judged. The more plainly the `rows` are cases, the less `judgement` it
+takes to show that. A table that falls just short is rejected with a question, and not skipped.
+
+| The rows are | An eval metric | Another score | A hint of one |
+| ------------ | -------------- | ------------- | ------------- |
+| Cases        | import         | import        | ask           |
+| Ids          | import         | ask           | ask           |
+| Names        | ask            | ask           | ask           |
+| Totals       | skip           | skip          | skip          |
+
+A verdict such as `pass` always makes results, and so do outputs that are not a data set's.
+"""
+
+from .. import headers
+from ..ambiguity import Ambiguity, HoldsResults
+from ..roles import names
+from ..roles.model import Roles
+from ..summary import stated_passes
+from .judgement import Judgement, judgement, possible_scores, says_pass
+from .outputs import has_outputs, has_own_outputs
+from .rows import Rows, rows
+
+_ENOUGH = {Rows.CASES: Judgement.SCORE, Rows.IDS: Judgement.METRIC}
+
+
+def check(roles: Roles, file_name: str) -> None:
+    """Raises an `Ambiguity` unless the rows are evidently results."""
+    if says_pass(roles) or has_own_outputs(roles, file_name):
+        return
+    what = rows(roles, file_name)
+    judged = judgement(roles, what, file_name)
+    if what in _ENOUGH and judged >= _ENOUGH[what]:
+        return
+    if what is not Rows.TOTALS and stated_passes(roles.grid.summary):
+        return
+    if what is not Rows.TOTALS and judged is not Judgement.NONE:
+        raise Ambiguity(_question(roles), _as_results(roles), roles.headers, HoldsResults.PERHAPS)
+    if not roles.has("name") and any(map(headers.counts_cases, roles.headers)):
+        question = "It holds no per-case results, only totals."
+        raise Ambiguity(question, {}, roles.headers, HoldsResults.NO)
+    question = "It does not look like results."
+    raise Ambiguity(question, _as_results(roles), roles.headers, HoldsResults.NO)
+
+
+def _question(roles: Roles) -> str:
+    if has_outputs(roles):
+        return "It could be a data set, or answers with scores."
+    return "It could hold results, but has no output or verdict to show that it does."
+
+
+def _as_results(roles: Roles) -> dict[str, str]:
+    """The mapping under which a table would be results, if there is one."""
+    field = "input" if roles.has("input") else "name"
+    case = roles.fields[field].header if roles.has(field) else names.likeliest(roles)
+    outcomes = _outcomes(roles) or _last_column(roles, case)
+    return {field: case} | outcomes if outcomes else {}
+
+
+def _outcomes(roles: Roles) -> dict[str, str]:
+    found = {name: roles.fields[name].header for name in ("status", "output") if roles.has(name)}
+    scores = dict.fromkeys([*roles.scores, *([] if found else possible_scores(roles, True))])
+    if others := [score.header for score in scores if score not in roles.of("status")]:
+        found["score"] = ",".join(others)
+    return found
+
+
+def _last_column(roles: Roles, case: str) -> dict[str, str]:
+    last = {column.kind: column.header for column in roles.metadata if column.header != case}
+    for kind, field in (("number", "score"), ("text", "output")):
+        if kind in last:
+            return {field: last[kind]}
+    return {}

@@ -1,0 +1,118 @@
+"""How plainly a table's rows were judged."""
+
+import re
+from enum import IntEnum
+
+from .. import cells, headers, vocabulary
+from ..column import Column
+from ..roles.model import Roles
+from .outputs import has_outputs
+from .rows import Rows
+
+
+class Judgement(IntEnum):
+    NONE = 0
+    HINT = 1
+    SCORE = 2  # Games have scores too.
+    METRIC = 3  # Only models have an F1.
+
+
+def says_pass(roles: Roles) -> bool:
+    """Jobs and payments have a status too, but only tests pass."""
+    if roles.check_lists or roles.checks or "status" in roles.mapped:
+        return True
+    return any(map(_is_a_tests_verdict, roles.of("status")))
+
+
+def _is_a_tests_verdict(status: Column) -> bool:
+    if status.has_word(vocabulary.SUCCEEDS - vocabulary.EVERYDAY_SCORES):
+        return status.kind != "blank"
+    return any(map(cells.says_pass_or_fail, status.said - {"failed"}))
+
+
+def judgement(roles: Roles, rows: Rows, file_name: str) -> Judgement:
+    scores = [score for score in roles.scores if _has_figures(roles, score)]
+    has_named = any(score.names_an_outcome or "score" in roles.mapped for score in scores)
+    if _has_a_metric(roles, scores, has_named):
+        return Judgement.METRIC
+    if has_named or (rows is Rows.CASES and _has_any_outcome(roles, scores)):
+        return Judgement.SCORE
+    return Judgement.HINT if _hints_at_results(roles, file_name) else Judgement.NONE
+
+
+def _has_figures(roles: Roles, score: Column) -> bool:
+    """A `quality` or a `grade` in words may only describe the question."""
+    is_graded = has_outputs(roles) and headers.names_an_eval_metric(score.header)
+    is_in_words = score.kind in ("text", "list") and not re.search(r"\d", "".join(score.said))
+    return is_graded or not is_in_words
+
+
+def _has_a_metric(roles: Roles, scores: list[Column], has_named: bool) -> bool:
+    """A status counts as much as one where something backs it up."""
+    is_of_cases = _says_success(roles) and headers.holds_cases(roles.grid.title)
+    if roles.has("status") and (has_named or roles.has("input") or is_of_cases):
+        return True
+    return any(headers.names_an_eval_metric(score.header) for score in scores)
+
+
+def _says_success(roles: Roles) -> bool:
+    return any(status.leaf in vocabulary.SUCCEEDS for status in roles.of("status"))
+
+
+def _has_any_outcome(roles: Roles, scores: list[Column]) -> bool:
+    if roles.has("status") or roles.call_state:
+        return True
+    if not has_outputs(roles):  # A true or false then more likely describes the question.
+        return any(score.kind == "number" for score in scores)
+    if "output" in roles.guessed:  # A constant beside it may then be a paper's number.
+        scores = [score for score in scores if score.variety > 1]
+    # The user may have followed our advice, and kept the only outcome as metadata.
+    return bool(scores) or any(column.names_an_outcome for column in roles.told)
+
+
+def _hints_at_results(roles: Roles, file_name: str) -> bool:
+    are_predictions = has_outputs(roles) and ("label" in roles.keys or roles.has("model"))
+    is_named_so = vocabulary.EVAL_FILE.search(file_name) and not _is_a_data_set(roles)
+    if _says_success(roles) or are_predictions or (is_named_so and roles.size > 1):
+        return True
+    return bool(possible_scores(roles, bool(vocabulary.RESULTS_FILE.search(file_name))))
+
+
+def _is_a_data_set(roles: Roles) -> bool:
+    starts = {word for column in roles.columns.values() for word in column.words[:2]}
+    return not roles.has("output") and not vocabulary.EXPECTS.isdisjoint(starts)
+
+
+def possible_scores(roles: Roles, however_few: bool) -> list[Column]:
+    """The columns of unknown meaning that look like scores, if most such columns do."""
+    others = dict.fromkeys([*roles.scores, *roles.metadata, *roles.of("status")])
+    unknown = [column for column in others if column.kind == "truth" or column.could_be_a_score]
+    found = [column for column in unknown if roles.size > 1 and _looks_like_one(roles, column)]
+    if however_few or len(found) == len(unknown):
+        return found
+    return found if not _is_a_data_set(roles) and _stand_out(roles, found, unknown) else []
+
+
+def _looks_like_one(roles: Roles, column: Column) -> bool:
+    if column.is_mostly_blank:
+        return False
+    if column.kind == "truth":  # In a data set, a true or false says what kind of case each is.
+        return not _is_a_data_set(roles)
+    is_a_coordinate = len(column.leaf) == 1
+    return column.kind == "number" and bool(column.scale) and not is_a_coordinate
+
+
+def _stand_out(roles: Roles, found: list[Column], unknown: list[Column]) -> bool:
+    """All kinds of data have a flag or a number under 100, so among other columns few count."""
+    small = [column for column in found if column.kind == "truth" or column.scale != 100]
+    if all(column.kind == "truth" for column in small):
+        return _are_flags_of_ids(roles, small, unknown)
+    asks = any(question.is_prose for question in roles.of("input"))
+    return asks or 2 * len(small) >= len(unknown)
+
+
+def _are_flags_of_ids(roles: Roles, flags: list[Column], unknown: list[Column]) -> bool:
+    topics = [c for c in unknown if c not in flags and 1 < c.variety < roles.size]
+    has_ids = any(name.leaf != "name" for name in roles.of("name"))
+    varying = [flag for flag in flags if flag.variety > 1]
+    return has_ids and 2 * len(varying) > len(unknown) - len(topics)

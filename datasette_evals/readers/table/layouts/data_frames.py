@@ -1,0 +1,29 @@
+"""The rows of a data frame that was saved as JSON, in pandas' `split` or a column at a time."""
+
+from ....model import Json, JsonObject
+from ..headers import known_among
+
+
+def rows(value: JsonObject) -> list[JsonObject]:
+    """None of them if the object is no data frame."""
+    names, data = value.get("columns"), value.get("data")
+    if type(names) is not list or type(data) is not list:
+        names, data = list(value), _by_row(value)
+    if not _are_lists(data, len(names)):
+        return []
+    return [dict(zip(map(str, names), row, strict=True)) for row in data]
+
+
+def _by_row(value: JsonObject) -> list[list[Json]]:
+    """Each column is a list, or an object that is keyed by the frame's index."""
+    columns = list(value.values())
+    if len(known_among(value, {})) < 2:
+        return []
+    if all(type(each) is dict and each.keys() == columns[0].keys() for each in columns):
+        return [[each[index] for each in columns] for index in columns[0]]
+    is_frame = type(columns[0]) is list and _are_lists(columns, len(columns[0]))
+    return list(map(list, zip(*columns, strict=True))) if is_frame else []
+
+
+def _are_lists(values: list[Json], length: int) -> bool:
+    return all(type(each) is list and len(each) == length for each in values)

@@ -1,0 +1,90 @@
+"""Gives each result its status: from its verdict, else from its checks, unless the call failed."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+from ....model import Json, Result, Score, Status
+from .. import cells
+from ..ambiguity import Ambiguity
+from ..roles.model import Roles
+from ..vocabulary import TRUTHS
+from .scores import listed_scores
+
+# Beside a failing verdict, `status: failed` only repeats it.
+_CALL_FAILED = {("errored", "unscored"), ("errored", "failed"), ("failed", "unscored")}
+_INVERSE: dict[Status, Status] = {"passed": "failed", "failed": "passed"}
+
+
+def stated(roles: Roles) -> list[Status]:
+    """What the column of verdicts says. Under `failed`, true is a fail."""
+    column = roles.fields["status"]
+    spelled = dict(zip(column.texts, column.cells, strict=True))
+    found = {text: _verdict(cell, roles.passing) for text, cell in spelled.items()}
+    for text, verdict in found.items():
+        if verdict is None:
+            advice, answer = cells.verdict_advice(column.header, column.cells)
+            row = column.texts.index(text)
+            fault = roles.grid.fault(column.header, row, f"which is not a verdict. {advice}")
+            raise Ambiguity(str(fault), answer, roles.headers)
+        if column.ends_in({"failed"}) and cells.word(text) in TRUTHS:
+            found[text] = _INVERSE[verdict]
+    return [found[text] or "unscored" for text in column.texts]
+
+
+def _verdict(cell: Json, passing: set[str]) -> Status | None:
+    """Once the user has said which words pass, a word that we do not know is a fail."""
+    if not passing.isdisjoint((cells.word(cell), cells.first_word(cell))):
+        return "passed"
+    known = cells.status(cell) or cells.status(cells.first_word(cell))
+    return known or ("failed" if passing else None)
+
+
+def settle(roles: Roles, results: list[Result]) -> None:
+    """Each result comes with the status that its verdict states, if it has one."""
+    goes_by_checks = _goes_by_checks(roles, results)
+    checks = [roles.scores[check].parts.get("passed", check).cells for check in roles.checks]
+    for row, result in enumerate(results):
+        deciding = _add_listed_scores(roles, row, result) if roles.check_lists else result.scores
+        if goes_by_checks and result.status == "unscored":
+            result.status = _by_checks(deciding, [column[row] for column in checks])
+        _apply_faults(result, roles.call_state.verdicts[row] if roles.call_state else None)
+
+
+def _goes_by_checks(roles: Roles, results: list[Result]) -> bool:
+    """A harness may write `pass: false` only into the rows whose checks never ran."""
+    if not roles.has("status"):
+        return True
+    is_sparse = roles.fields["status"].header in roles.grid.sparse
+    return is_sparse and not any(result.status == "passed" for result in results)
+
+
+def _add_listed_scores(roles: Roles, row: int, result: Result) -> Sequence[Score]:
+    """Returns the scores that decide. Beside a score, a list of checks only explains that score."""
+    own = result.scores
+    result.scores = list(chain(own, *(listed_scores(c.cells[row]) for c in roles.check_lists)))
+    return result.scores if "check" in roles.mapped or not roles.scores else own
+
+
+def _by_checks(scores: Sequence[Score], verdict_cells: list[Json]) -> Status:
+    """A check that failed decides. Otherwise, a result whose check broke has not passed."""
+    verdicts, said = {score.passed for score in scores}, set(map(cells.status, verdict_cells))
+    if False in verdicts:
+        return "failed"
+    if "errored" in said:
+        return "errored"
+    return "passed" if True in verdicts else "skipped" if said == {"skipped"} else "unscored"
+
+
+def _apply_faults(result: Result, call_state: Status | None) -> None:
+    if call_state == "skipped":
+        result.status = call_state
+    elif (call_state, result.status) in _CALL_FAILED:
+        result.status = "errored"
+    if result.error and result.status != "skipped":  # There, it says why.
+        result.status = "errored"
+    if result.status in ("errored", "skipped"):  # Nothing was there to score.
+        result.scores = [score for score in result.scores if not _is_blank(score)]
+
+
+def _is_blank(score: Score) -> bool:
+    return (score.value, score.raw_value, score.passed, score.reason) == (None,) * 4

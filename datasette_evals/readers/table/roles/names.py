@@ -1,0 +1,97 @@
+"""Finds the column that tells one case from another."""
+
+import re
+from collections import Counter
+
+from .. import headers
+from ..column import Column, variety
+from ..grid import POSITION
+from ..vocabulary import CASES, GROUPS, IDS, REPEATS, TRACES, VARIES
+from .model import Roles
+from .variants import CROSSED
+
+_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")  # It is new in each run, so it names no case.
+
+
+def take(roles: Roles) -> None:
+    if roles.has("name") and "name" not in roles.mapped and _names_nothing(roles):
+        name = roles.fields.pop("name")
+        roles.free[name.header] = name
+    if not roles.has("name") and (found := _candidates(roles)):
+        roles.assign("name", found[0], guessed=True)
+
+
+def likeliest(roles: Roles) -> str:
+    """The header to suggest where no rule found one. An output differs between runs."""
+    texts = [c for c in roles.metadata if c.kind == "text" and not _TIME.match(c.texts[0])]
+    best = max(texts, key=lambda column: column.variety, default=None)
+    return best.header if best and 2 * best.variety > roles.size else POSITION
+
+
+def _names_nothing(roles: Roles) -> bool:
+    """Whether it is an id that all rows share, or always stands for several inputs."""
+    name = roles.fields["name"]
+    if name.is_mostly_blank and any(column.is_a_key for column in roles.having()):
+        return not roles.has("input")  # The rows' keys name them all.
+    if name.variety == roles.size:
+        return False
+    if question := roles.fields.get("input"):
+        pairs = set(zip(name.texts, question.texts, strict=True))
+        return min(Counter(label for label, _ in pairs).values(), default=0) > 1
+    return name.variety == 1 and any(column.variety > 1 for column in _ids(roles))
+
+
+def _candidates(roles: Roles) -> list[Column]:
+    question = roles.fields.get("input")
+    found = _ids(roles) or ([] if question else _first_to_differ(roles))
+    if found and found[0].is_a_key:
+        found = _under_every_key(roles, found[0]) or found
+    return [column for column in found if not question or _names_better(roles, column, question)]
+
+
+def _names_better(roles: Roles, column: Column, question: Column) -> bool:
+    """Under a usual header the input names its case well, and stored cases are known by it."""
+    if not column.is_a_key:
+        return "input" in roles.guessed and column.variety >= question.variety
+    is_one_to_one = column.variety == question.variety == variety(column, question)
+    return is_one_to_one and ("input" in roles.guessed or column.header not in roles.grid.unkeyed)
+
+
+def _could_name(column: Column) -> bool:
+    is_of_many = column.ends_in(VARIES | GROUPS | REPEATS) or column.words[0] in VARIES | REPEATS
+    is_new_in_each_run = column.words[0] in TRACES
+    return not (
+        is_of_many or is_new_in_each_run or column.names_an_outcome or column.is_mostly_blank
+    )
+
+
+def _ids(roles: Roles) -> list[Column]:
+    """The columns that are headed like an id, from the one that tells most rows apart."""
+    found = [c for c in roles.having("text", "number") if _could_name(c) and _is_an_id(c)]
+    return sorted(found, key=lambda c: (len(c.holders), -c.variety, c.header == "title"))
+
+
+def _is_an_id(column: Column) -> bool:
+    if column.is_a_key:
+        return 2 * sum(map(headers.names_a_system, set(column.texts))) < column.variety
+    return headers.identifies(column.header) if column.kind == "text" else column.ends_in(IDS)
+
+
+def _first_to_differ(roles: Roles) -> list[Column]:
+    """Where no header helps, the first text or row number that differs between cases names them."""
+    apart = [*roles.variants, *roles.of("model", "repeat")]
+    for column in filter(_could_name, roles.having("text", "number")):
+        is_a_label = not _TIME.match(column.texts[0]) if column.kind == "text" else column.counts_up
+        if is_a_label and variety(column, *apart) == roles.size:
+            return [column]
+    return [column for column in roles.having("number") if column.leaf in CASES]
+
+
+def _under_every_key(roles: Roles, key: Column) -> list[Column]:
+    """If the same many texts stand under each of a few keys, the keys are variants."""
+    return [
+        column
+        for column in filter(_could_name, roles.having("text"))
+        if key.variety < column.variety <= roles.size / (CROSSED * key.variety)
+        and variety(column, key) == roles.size
+    ]

@@ -1,0 +1,82 @@
+"""Finds the variants and the repeats: where cases recur, these columns say why.
+
+Each value of such a column goes with each case. An outcome does not, though it varies too.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ..column import Column, variety
+from ..vocabulary import REPEATS, VARIES
+from .model import Roles
+
+CROSSED = 0.8  # The share of all pairs of a case and a variant that must have a row.
+_MOST_VARIANTS = 50
+_TELL_ROWS_APART = ("name", "input", "provider", "repeat", "run", "suite", "label", "git_commit")
+
+
+def take(roles: Roles) -> None:
+    found = []
+    for column in _crossing(roles):
+        if not _counts_repeats(column):
+            found.append(roles.take(column))
+        elif not roles.has("repeat") and {0, 1} & {*column.figures}:
+            roles.assign("repeat", column, guessed=True)
+    if "variant" in roles.mapped:
+        roles.metadata += [column for column in found if column not in roles.of("model")]
+    elif found:
+        roles.variants += found + _models_to_name(roles)
+
+
+def _models_to_name(roles: Roles) -> list[Column]:
+    """The model is the variant by default, so it stays in the name when others are added."""
+    return [] if roles.variants else [model for model in roles.of("model") if model.variety > 1]
+
+
+def _crossing(roles: Roles) -> Iterator[Column]:
+    """Adds columns to those that tell rows apart, until no row is like another."""
+    if not roles.has("name", "input") or roles.size in (c.variety for c in roles.of("name")):
+        return
+    known = _telling_rows_apart(roles)
+    told_apart = variety(*known)
+    free = sorted(roles.having("text", "number", "truth"), key=_is_headed_so, reverse=True)
+    for column in [*roles.of("model"), *free]:
+        if told_apart < roles.size and column not in known and _crosses(column, known, told_apart):
+            known.append(column)
+            told_apart = variety(*known)
+            yield column
+
+
+def _telling_rows_apart(roles: Roles) -> list[Column]:
+    # A time that many rows share is that of their run.
+    times = [time for time in roles.of("started_at") if 2 * time.variety <= roles.size]
+    return [*roles.of(*_TELL_ROWS_APART), *(roles.variants or roles.of("model")), *times]
+
+
+def _is_headed_so(column: Column) -> bool:
+    return column.is_a_key or column.has_word(VARIES | REPEATS)
+
+
+def _crosses(column: Column, known: list[Column], cases: int) -> bool:
+    """Whether each of its values goes with each of the cases that `known` tell apart."""
+    if not 1 < column.variety <= _MOST_VARIANTS or None in column.cells:
+        return False
+    pairs = Counter(zip(*(each.texts for each in (*known, column)), strict=True))
+    if column.is_a_key:
+        return len(pairs) > cases
+    if column.names_an_outcome or column.is_prose:
+        return False
+    share = len(pairs) / (column.variety * cases)
+    return share > 0.5 if _is_headed_so(column) else _is_no_chance(column, cases, share, pairs)
+
+
+def _is_no_chance(
+    column: Column, cases: int, share: float, pairs: Counter[tuple[str, ...]]
+) -> bool:
+    """An outcome that differs between repeats could cross a few cases by chance, but not evenly."""
+    are_enough = cases > (1 if column.kind == "text" else 3)
+    return are_enough and share >= CROSSED and len(set(pairs.values())) == 1
+
+
+def _counts_repeats(column: Column) -> bool:
+    return column.has_word(REPEATS) or (column.counts_up and not column.has_word(VARIES))

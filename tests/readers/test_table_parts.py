@@ -1,0 +1,127 @@
+"""Results whose parts stand apart in their file, or whose meaning a mapping has to give."""
+
+import json
+import random
+
+import pandas
+import pytest
+
+from tests.readers.support import picked, rejection, result_named, save, settled, write
+from tests.support import column, imported, query, run_import, value
+
+PASS, FAIL, NONE, ERROR = "passed", "failed", "unscored", "errored"
+ANSWERS = [{"id": name, "question": f"Why {name}?", "output": f"As {name}."} for name in "abc"]
+MARKS = [{"id": "c", "passed": False}, {"id": "a", "passed": True}, {"id": "b", "passed": True}]
+
+
+def by_name(db):
+    rows = query(db, "select name, status from results join cases on cases.id = case_id")
+    return {row["name"]: row["status"] for row in rows}
+
+
+def workbook(path, **sheets):
+    with pandas.ExcelWriter(path) as book:
+        for title, rows in sheets.items():
+            pandas.DataFrame(rows).to_excel(book, sheet_name=title, index=False)
+    return path
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_two_lists_are_joined_by_their_ids_in_any_order(seed, tmp_path, db):
+    chance = random.Random(seed)
+    passes = {f"case-{n}": chance.random() < 0.5 for n in range(8)}
+    answers = [{"id": name, "question": f"Why {name}?", "output": name} for name in passes]
+    marks = [{"id": name, "passed": passed} for name, passed in passes.items()]
+    chance.shuffle(marks)
+    said = run_import(save(tmp_path / "run.json", {"answers": answers, "marks": marks}), db).output
+    assert "'marks' was joined to 'answers' by 'id'" in said
+    assert by_name(db) == {name: PASS if passed else FAIL for name, passed in passes.items()}
+    assert result_named(db, "case-3")["output"] == "case-3"
+
+
+def test_two_sheets_are_joined_by_their_ids(tmp_path, db):
+    imported(db, workbook(tmp_path / "run.xlsx", Answers=ANSWERS, Marks=MARKS))
+    assert by_name(db) == {"a": PASS, "b": PASS, "c": FAIL}
+    assert value(db, "select count(*) from runs") == 1
+
+
+def test_sheets_with_the_same_columns_are_not_joined(tmp_path, db):
+    flipped = [mark | {"passed": not mark["passed"]} for mark in MARKS]
+    imported(db, workbook(tmp_path / "run.xlsx", Old=MARKS, New=flipped))
+    assert column(db, "select passed from runs order by suite") == [1, 2]
+
+
+def test_lists_that_disagree_about_a_case_are_not_joined(tmp_path, db):
+    marks = [mark | {"question": "Who?", "judge": "large", "rank": 1} for mark in MARKS]
+    path = save(tmp_path / "run.json", {"answers": ANSWERS, "marks": marks})
+    assert "the same cases under 'answers' and 'marks'" in rejection(path, db)
+
+
+@pytest.mark.parametrize(
+    ("failure", "expected"), [({"output": "No."}, [PASS, FAIL]), ({"error": "429"}, [NONE, ERROR])]
+)
+def test_lists_of_successes_and_failures(failure, expected, tmp_path, db):
+    document = {
+        "successful_cases": [
+            {"id": name, "question": f"{name}?", "output": "So."} for name in "ab"
+        ],
+        "failed_cases": [{"id": "c", "question": "c?", **failure}],
+    }
+    imported(db, save(tmp_path / "run.json", document))
+    assert by_name(db) == {"a": expected[0], "b": expected[0], "c": expected[1]}
+
+
+def test_a_mapping_says_which_words_pass(tmp_path, db):
+    words = {"a": "Great", "b": "adequate", "c": "poor", "d": "", "e": "error"}
+    lines = ["case,output,verdict", *(f"{name},So.,{word}" for name, word in words.items())]
+    path = write(tmp_path / "run.csv", "\n".join(lines))
+    assert "--column passing=WORDS" in rejection(path, db)
+    imported(db, path, "--column", "status=verdict", "--column", "passing=great,Adequate")
+    assert by_name(db) == {"a": PASS, "b": PASS, "c": FAIL, "d": NONE, "e": ERROR}
+
+
+@pytest.mark.parametrize("header", ["predicted", "generated_answer", "model_output", "llm_answer"])
+def test_an_answer_beside_a_models_is_the_expected_one(header, tmp_path, db):
+    imported(db, write(tmp_path / "run.csv", f"question,answer,{header}\nWhere?,Paris,Lyon\n"))
+    assert picked(result_named(db, "Where?"), "expected", "output") == ("Paris", "Lyon")
+
+
+def test_a_repeated_header_keeps_both_columns(tmp_path, db):
+    imported(db, write(tmp_path / "run.csv", "input,output,note,note\nWhy?,So.,first,second\n"))
+    kept = json.loads(value(db, "select metadata from results"))
+    assert kept == {"note": "first", "note (column 4)": "second"}
+
+
+def test_a_repeated_verdict_is_refused(tmp_path, db):
+    path = write(tmp_path / "run.csv", "input,passed,passed\nWhy?,true,false\n")
+    assert "passed" in rejection(path, db)
+
+
+def test_a_predicted_score_is_an_answer_and_no_score(tmp_path, db):
+    text = "question,golden_score,pred_score,correct\nWhy?,4,4,true\nHow?,2,5,false\n"
+    imported(db, write(tmp_path / "run.csv", text))
+    assert "pred_score" not in column(db, "select metric from scores")
+    assert by_name(db) == {"Why?": PASS, "How?": FAIL}
+
+
+def test_an_object_beside_a_verdict_is_part_of_its_row(tmp_path, db):
+    rows = [
+        {"id": name, "passed": passed, "sample": {"question": f"{name}?", "answer": "So."}}
+        for name, passed in (("a", True), ("b", False))
+    ]
+    imported(db, save(tmp_path / "run.json", rows))
+    assert by_name(db) == {"a": PASS, "b": FAIL}
+
+
+def test_ids_with_a_reasoned_score_are_results(tmp_path, db):
+    rows = [{"id": f"q{n}", "score": n, "reasoning": "It cites the policy."} for n in (2, 4)]
+    imported(db, save(tmp_path / "run.json", rows))
+    assert column(db, "select value from scores order by 1") == [2, 4]
+
+
+def test_a_file_that_is_named_like_an_evals_results_is_not_skipped(tmp_path, db):
+    (tmp_path / "runs").mkdir()
+    write(tmp_path / "runs" / "eval_results.csv", "frage,antwort\nWarum?,Darum\nWie?,So\n")
+    result = run_import(tmp_path / "runs", db)
+    assert "Rejected" in result.stderr
+    assert column(settled(result.stderr, db), "select output from results") == ["Darum", "So"]
