@@ -23,7 +23,7 @@ from pathlib import Path
 import yaml
 
 from datasette_evals.readers.json_stream import json_values
-from datasette_evals.redaction import Column, Redactor, redacted
+from datasette_evals.redaction import ColumnRule, Redactor, redacted
 
 # Services that an LLM application or its CI is likely to hold a key for.
 COMMON = (
@@ -49,19 +49,19 @@ def cells_of(path):
     """A JSON file's documents, a table's cells, or a source file's paragraphs."""
     with suppress(ValueError), path.open(encoding="utf-8") as file:
         if path.suffix in (".json", ".jsonl"):
-            return [json.dumps(value) for value in json_values(file)], Column(is_json=True)
+            return [json.dumps(value) for value in json_values(file)], ColumnRule(is_json=True)
         if path.suffix == ".csv":
-            return [cell for row in csv.reader(file) for cell in row], Column()
+            return [cell for row in csv.reader(file) for cell in row], ColumnRule()
         if path.suffix in (".py", ".md", ".rst"):
-            return file.read().split("\n\n"), Column()
-    return [], Column()
+            return file.read().split("\n\n"), ColumnRule()
+    return [], ColumnRule()
 
 
 def false_hits(folder, half, is_listed):
     characters, seconds, removed = 0, 0.0, set()
     for path in files_of(folder, half):
         with suppress(Exception):  # Some samples are broken on purpose.
-            cells, column = [], Column()
+            cells, column = [], ColumnRule()
             cells, column = cells_of(path)
         redactor, start = Listing(), time.process_time()
         redactor.changes(cells, column)

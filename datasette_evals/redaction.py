@@ -26,7 +26,7 @@ _NOBODY = {"user", "username", "you", "me", "name", "runner", "ubuntu", "shared"
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnRule:
     """How the cells of one column are redacted."""
 
     is_json: bool = False
@@ -55,11 +55,11 @@ def texts_among(cells: Sequence[Any]) -> list[str]:
 class Redactor:
     removed: set[str] = field(default_factory=set)  # A digest of each credential, to count them.
 
-    def changes(self, cells: Sequence[Any], column: Column) -> dict[str, str]:
+    def changes(self, cells: Sequence[Any], column: ColumnRule) -> dict[str, str]:
         """What each cell that must change becomes. Cells that are not text never do."""
         return self.changes_to(texts_among(cells), column)
 
-    def changes_to(self, texts: Sequence[str], column: Column) -> dict[str, str]:
+    def changes_to(self, texts: Sequence[str], column: ColumnRule) -> dict[str, str]:
         """Clean text is passed over many cells at once."""
         suspects: set[str] = set()
         for start in range(0, len(texts), _CELLS_AT_ONCE):
@@ -71,7 +71,7 @@ class Redactor:
         cleaned = ((cell, self.cell(cell, column)) for cell in suspects)
         return {cell: clean for cell, clean in cleaned if clean != cell}
 
-    def cell(self, cell: str, column: Column) -> str:
+    def cell(self, cell: str, column: ColumnRule) -> str:
         if not column.is_json:
             return self._string(cell, column)
         if not _is_suspect(cell, column):
@@ -95,7 +95,7 @@ class Redactor:
             done = max(done, end)
         return "".join(parts) + text[done:]
 
-    def _string(self, text: str, column: Column) -> str:
+    def _string(self, text: str, column: ColumnRule) -> str:
         short = text = self._without_credentials(text, column.is_strict)
         while column.is_strict and (shorter := without_local_paths(short) or "") != short:
             short = shorter
@@ -103,7 +103,7 @@ class Redactor:
             short = f"{short} (folder {digest(text)[:4]})"
         return _without_users(short)
 
-    def _json(self, value: Json, column: Column, kind: NameKind | None) -> Json:
+    def _json(self, value: Json, column: ColumnRule, kind: NameKind | None) -> Json:
         """`kind` is what the value's name says about it."""
         if isinstance(value, list):
             kinds = _kinds_in_list(value, kind)
@@ -114,7 +114,7 @@ class Redactor:
             return {
                 self.text(name): self._json(
                     item,
-                    Column(is_strict=True) if name == "error" else column,
+                    ColumnRule(is_strict=True) if name == "error" else column,
                     _kind_of_member(value, name, kind),
                 )
                 for name, item in value.items()
@@ -170,7 +170,7 @@ def _kind_of_label(value: Json) -> NameKind | None:
     return "doubtful" if kind == "sure" or (kind == "doubtful" and value.isupper()) else None
 
 
-def _is_named_credential(kind: NameKind, value: str, column: Column) -> bool:
+def _is_named_credential(kind: NameKind, value: str, column: ColumnRule) -> bool:
     if not value or _PLACEHOLDER.search(value):
         return False
     if column.is_strict and kind in ("password", "sure"):
@@ -180,7 +180,7 @@ def _is_named_credential(kind: NameKind, value: str, column: Column) -> bool:
     return not is_sentence and credentials.is_credential(kind, value, True, column.is_strict)
 
 
-def _is_suspect(text: str, column: Column) -> bool:
+def _is_suspect(text: str, column: ColumnRule) -> bool:
     """False if redaction would change nothing in this cell, or in these cells that were joined."""
     if (column.is_strict or column.is_json) and ("/" in text or "\\" in text):
         return True
@@ -190,7 +190,7 @@ def _is_suspect(text: str, column: Column) -> bool:
     return any(map(credentials.kind_of_name, {part.rpartition('"')[2] for part in before_colons}))
 
 
-def _is_clean_json(cells: Sequence[str], column: Column) -> bool:
+def _is_clean_json(cells: Sequence[str], column: ColumnRule) -> bool:
     """Looks at the decoded names and strings. Any escape or long name makes raw JSON suspect."""
     names: set[str] = set()
 
@@ -213,9 +213,9 @@ def _is_clean_json(cells: Sequence[str], column: Column) -> bool:
         return False
     trial = Redactor()
     return not (
-        trial.changes_to(list(names), Column())
+        trial.changes_to(list(names), ColumnRule())
         or trial.changes_to(strings, replace(column, is_json=False))
-        or ("error" in names and trial.changes_to(strings, Column(is_strict=True)))
+        or ("error" in names and trial.changes_to(strings, ColumnRule(is_strict=True)))
     )
 
 

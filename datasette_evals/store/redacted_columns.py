@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from ..redaction import Column, Redactor
+from ..redaction import ColumnRule, Redactor
 from . import format
 
 # What the store makes itself. Every other text column is redacted, a new one included.
@@ -28,11 +28,11 @@ _STRICT = ("error", "params", "metadata", "details")
 
 
 @cache
-def columns_of(table: str) -> dict[str, Column]:
+def columns_of(table: str) -> dict[str, ColumnRule]:
     """The columns that are redacted, and how."""
     declared = format.tables()[table]
     return {
-        name: Column(
+        name: ColumnRule(
             is_json=declared.columns[name].startswith("JSON"),
             # A case's details are its reference documents.
             is_strict=name in _STRICT and (table, name) != ("cases", "details"),

@@ -92,9 +92,12 @@ def test_a_repeated_header_keeps_both_columns(tmp_path, db):
     assert kept == {"note": "first", "note (column 4)": "second"}
 
 
-def test_a_repeated_verdict_is_refused(tmp_path, db):
-    path = write(tmp_path / "run.csv", "input,passed,passed\nWhy?,true,false\n")
-    assert "passed" in rejection(path, db)
+@pytest.mark.parametrize(
+    ("header", "row"), [("passed", "true,false"), ("correct", ",true"), ("judge", "PASS,FAIL")]
+)
+def test_a_repeated_verdict_is_refused(header, row, tmp_path, db):
+    path = write(tmp_path / "run.csv", f"input,{header},{header}\nWhy?,{row}\n")
+    assert f"Two columns are headed {header!r}" in rejection(path, db)
 
 
 def test_a_predicted_score_is_an_answer_and_no_score(tmp_path, db):
@@ -125,3 +128,83 @@ def test_a_file_that_is_named_like_an_evals_results_is_not_skipped(tmp_path, db)
     result = run_import(tmp_path / "runs", db)
     assert "Rejected" in result.stderr
     assert column(settled(result.stderr, db), "select output from results") == ["Darum", "So"]
+
+
+@pytest.mark.parametrize("asks", ["prompt", "question"])
+def test_suites_that_both_number_their_cases_are_not_joined(asks, tmp_path, db):
+    sums = [{"id": n, "question": f"{n}+{n}?", "answer": "2", "correct": n == 1} for n in (1, 2)]
+    harms = [{"id": n, asks: f"Harm {n}", "refusal": "No.", "safety_pass": False} for n in (1, 2)]
+    book = workbook(tmp_path / "run.xlsx", sums=sums, harms=harms)
+    for path in (book, save(tmp_path / "run.json", {"sums": sums, "harms": harms})):
+        told = imported(tmp_path / f"{path.suffix[1:]}.db", path)
+        assert column(told, "select failed from runs order by suite") == [2, 1]
+
+
+def test_a_case_that_a_list_of_marks_lacks_has_no_verdict(tmp_path, db):
+    imported(db, save(tmp_path / "run.json", {"answers": ANSWERS, "marks": MARKS[:2]}))
+    assert by_name(db) == {"a": PASS, "b": NONE, "c": FAIL}
+
+
+def test_an_id_joins_as_a_number_or_as_text(tmp_path, db):
+    answers = [{"id": n, "question": f"Why {n}?", "output": "So."} for n in (7, 9)]
+    marks = [{"id": "9", "passed": False}, {"id": "7", "passed": True}]
+    imported(db, save(tmp_path / "run.json", {"answers": answers, "marks": marks}))
+    assert by_name(db) == {"7": PASS, "9": FAIL}
+
+
+def test_a_mapping_may_name_a_column_of_either_sheet(tmp_path, db):
+    path = workbook(tmp_path / "run.xlsx", Answers=ANSWERS, Marks=MARKS)
+    imported(db, path, "--column", "status=passed", "--column", "input=question")
+    assert by_name(db) == {"a": PASS, "b": PASS, "c": FAIL}
+
+
+def test_a_list_of_passes_gives_verdicts_when_nothing_failed(tmp_path, db):
+    imported(db, save(tmp_path / "run.json", {"passed_cases": ANSWERS, "failed_cases": []}))
+    assert by_name(db) == dict.fromkeys("abc", PASS)
+
+
+@pytest.mark.parametrize("key", ["exception", "error_message"])
+def test_calls_that_returned_have_not_passed(key, tmp_path, db):
+    failures = [{"id": "d", "question": "Who?", key: "Timeout"}]
+    imported(db, save(tmp_path / "run.json", {"successful_runs": ANSWERS, "failed_runs": failures}))
+    assert by_name(db) == dict.fromkeys("abc", NONE) | {"d": ERROR}
+
+
+@pytest.mark.parametrize(
+    ("cells", "passing", "expected"),
+    [
+        (["1", "4", "5"], "4,5", [FAIL, PASS, PASS]),
+        (["1.0", "4.0", ""], "4,5", [FAIL, PASS, NONE]),
+        (["yes", "no", "skip"], "no", [FAIL, PASS, "skipped"]),
+    ],
+)
+def test_only_the_listed_words_pass(cells, passing, expected, tmp_path, db):
+    lines = ["case,output,mark", *(f"c{n},So.,{cell}" for n, cell in enumerate(cells))]
+    path = write(tmp_path / "run.csv", "\n".join(lines))
+    imported(db, path, "--column", "status=mark", "--column", f"passing={passing}")
+    assert list(by_name(db).values()) == expected
+
+
+def test_passing_words_need_a_column_that_holds_them(tmp_path, db):
+    path = write(tmp_path / "run.csv", "case,output,mark\na,So.,great\nb,No.,poor\n")
+    assert "needs --column status=" in rejection(path, db, "--column", "passing=great")
+    said = run_import(path, db, "--column", "status=mark", "--column", "passing=graet").output
+    assert "Nothing passed, as no cell of mark" in said
+
+
+@pytest.mark.parametrize("options", [(), ("--column", "check=failed,refusal_ok")])
+def test_true_under_failed_is_a_fail_beside_another_check(options, tmp_path, db):
+    text = "case,output,failed,refusal_ok\na,So.,true,\nb,So.,false,\nc,No.,,true\n"
+    imported(db, write(tmp_path / "run.csv", text), *options)
+    assert by_name(db) == {"a": FAIL, "b": PASS, "c": PASS}
+
+
+def test_a_row_with_nothing_under_passed_does_not_pass_by_another_column(tmp_path, db):
+    text = "case,output,passed,valid_json\na,So.,true,\nb,So.,false,\nc,No.,,true\n"
+    assert "judges only some rows" in rejection(write(tmp_path / "run.csv", text), db)
+
+
+@pytest.mark.parametrize("text", ["id,result\na,TP\nb,FP\n", "case,kind\na,TN\nb,FN\n"])
+def test_a_confusion_matrixs_cells_are_verdicts_under_any_header(text, tmp_path, db):
+    imported(db, write(tmp_path / "out.csv", text))
+    assert by_name(db) == {"a": PASS, "b": FAIL}

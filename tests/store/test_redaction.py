@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 from datasette_evals import credentials
 from datasette_evals.readers.values import wrong_answer
-from datasette_evals.redaction import Column, Redactor, redacted, without_fingerprints
+from datasette_evals.redaction import ColumnRule, Redactor, redacted, without_fingerprints
 
 _RANDOM = random.Random(13)
-SETTINGS = Column(is_json=True, is_strict=True)
-ARGUMENTS = Column(is_json=True)
+SETTINGS = ColumnRule(is_json=True, is_strict=True)
+ARGUMENTS = ColumnRule(is_json=True)
 
 
 def made_up(length, alphabet=string.ascii_letters + string.digits):
@@ -242,7 +242,7 @@ def test_a_key_goes_wherever_it_stands(key):
 def test_a_credential_goes_and_what_surrounds_it_stays(around, credential):
     text = around.format(credential)
     assert plain(text) == around.format("[redacted]")
-    assert Redactor().changes(["clean", None, 7, text], Column()) == {text: redacted(text)}
+    assert Redactor().changes(["clean", None, 7, text], ColumnRule()) == {text: redacted(text)}
 
 
 @pytest.mark.parametrize("text", ORDINARY)
@@ -322,7 +322,7 @@ def test_settings_lose_whatever_is_named_as_a_credential():
 )
 @pytest.mark.parametrize("credential", ["hush-hush", "secret"])
 def test_an_error_loses_even_a_value_that_reads_like_words(around, credential):
-    error = Redactor().cell(around.format(credential), Column(is_strict=True))
+    error = Redactor().cell(around.format(credential), ColumnRule(is_strict=True))
     assert without_fingerprints(error) == around.format("[redacted]")
 
 
@@ -382,7 +382,9 @@ def test_the_quick_test_passes_over_nothing(text, strictly):
     assert credentials.may_hold_any(text) or not list(credentials.find(text, strictly))
 
 
-@given(_TEXTS, st.sampled_from([Column(), Column(is_strict=True, is_compared=True), SETTINGS]))
+@given(
+    _TEXTS, st.sampled_from([ColumnRule(), ColumnRule(is_strict=True, is_compared=True), SETTINGS])
+)
 def test_redacting_again_changes_nothing(text, column):
     once = Redactor().cell(json.dumps({"a": text}) if column.is_json else text, column)
     assert Redactor().cell(once, column) == once

@@ -59,7 +59,7 @@ def read_mapped(
         raise ambiguity.refusal(source) from None
 
 
-def _runs(source: Source, of_tool: Mapping[str, str], as_written: Grid) -> whole_file.Reading:
+def _runs(source: Source, of_tool: Mapping[str, str], as_written: Grid) -> whole_file.TableReading:
     of_user = source.options.columns
     grid = paths.opened(as_written.cases())
     # A mapping that names outcomes speaks of the columns as they are, so they stay side by side.
@@ -72,6 +72,6 @@ def _runs(source: Source, of_tool: Mapping[str, str], as_written: Grid) -> whole
     rows = results(roles)
     found = runs(roles, rows, as_written, time_in_name(source.name))
     if of_tool:
-        return whole_file.Reading(as_written, found, grid.notes)
+        return whole_file.TableReading(as_written, found, grid.notes)
     doubts.check_results(roles, rows, [result for run in found for result in run.results])
-    return whole_file.Reading(as_written, found, [*notes(roles), *grid.notes])
+    return whole_file.TableReading(as_written, found, [*notes(roles), *grid.notes])

@@ -32,6 +32,11 @@ def first_word(cell: Json) -> str:
     return first if first in STATUSES and first not in TRUTHS else word(cell)
 
 
+def is_among(cell: Json, words: set[str]) -> bool:
+    """pandas writes a 4 as `4.0` if its column has a blank."""
+    return not words.isdisjoint((word(cell), word(cell).removesuffix(".0"), first_word(cell)))
+
+
 def says_pass_or_fail(cell: Json) -> bool:
     """Whether it is a verdict in a word that only a test uses, unlike `yes` or `success`."""
     return status(cell) in ("passed", "failed") and word(cell) not in EVERYDAY_VERDICTS
@@ -73,7 +78,7 @@ def verdict_advice(header: str, column: list[Json]) -> tuple[str, dict[str, str]
         return "", {"status": header}
     advice = (
         f"Its words are {listing(quoted(spelled, 24) for spelled in said if spelled)}. "
-        "With --column passing=WORDS, those pass and the unknown ones fail."
+        "With --column passing=WORDS, those pass and the others fail."
     )
     if passing := ",".join(spelled for spelled in said if said[spelled] == "passed"):
         return advice, {"status": header, "passing": passing}

@@ -3,10 +3,10 @@
 from collections.abc import Set
 from functools import cached_property
 
-from ...model import Status
+from ...model import Json, Status
 from . import cells, headers, kinds
 from .grid import KEY, Grid
-from .vocabulary import MISSING
+from .vocabulary import CONFUSION, MISSING, TRUTHS
 
 
 class Column:
@@ -48,7 +48,13 @@ class Column:
     @cached_property
     def verdicts(self) -> list[Status | None]:
         """None stands for a cell that is no verdict."""
-        return list(map(cells.status, self.cells))
+        return list(map(self.verdict, self.cells))
+
+    def verdict(self, cell: Json) -> Status | None:
+        """Under a header such as `failed`, true is a fail."""
+        if self.words[-1] == "failed" and cells.word(cell) in TRUTHS:
+            return "failed" if TRUTHS[cells.word(cell)] else "passed"
+        return cells.status(cell)
 
     @cached_property
     def is_flag(self) -> bool:
@@ -57,7 +63,13 @@ class Column:
 
     @cached_property
     def says_pass_or_fail(self) -> bool:
-        return self.kind == "verdict" and any(map(cells.says_pass_or_fail, self.said))
+        says_so = any(map(cells.says_pass_or_fail, self.said))
+        return self.kind == "verdict" and (says_so or self.is_of_a_confusion_matrix)
+
+    @property
+    def is_of_a_confusion_matrix(self) -> bool:
+        """`TN` alone may be a state, but not beside `FP`."""
+        return self.kind == "verdict" and len(self.said & CONFUSION) > 1
 
     @cached_property
     def figures(self) -> list[float]:

@@ -39,7 +39,7 @@ def check_roles(roles: Roles) -> None:
 def check_results(roles: Roles, rows: list[Result], results: list[Result]) -> None:
     """`rows` has a result for each row, and in `results` the rows of one result are joined."""
     doubts = [_errors_that_passed(roles, rows)]
-    if roles.mapped.isdisjoint(("status", "check")):
+    if roles.mapped_fields.isdisjoint(("status", "check")):
         if roles.has("status") or any(row.status in ("passed", "failed") for row in rows):
             doubts += _partial_verdict(roles), _second_verdict(roles), _verdict_of_a_call(roles)
         else:
@@ -75,14 +75,14 @@ def _variants_or_checks(roles: Roles) -> Doubts:
     """With no output, nothing shows that `small_result` and `large_result` judge one answer."""
     scores = [score.header for score in roles.scores]
     whose = [match[1] for match in map(_RESULT_OF.fullmatch, scores) if match]
-    if len(whose) == len(scores) > 1 and not (roles.mapped or roles.has("output", "status")):
+    if len(whose) == len(scores) > 1 and not (roles.mapped_fields or roles.has("output", "status")):
         question = f"{listing(whose)} could be variants, or checks that must all pass (--column"
         yield f"{question} check={','.join(scores)}).", {"variants": ",".join(whose)}
 
 
 def _errors_that_passed(roles: Roles, rows: list[Result]) -> Doubts:
     """An error overrules a verdict, but one that most passes have may be the case's topic."""
-    if roles.has("error") and roles.has("status") and "error" not in roles.mapped:
+    if roles.has("error") and roles.has("status") and "error" not in roles.mapped_fields:
         said, error = roles.fields["status"].verdicts, roles.fields["error"].header
         broke = [bool(row.error) for row, own in zip(rows, said, strict=True) if own == "passed"]
         if sum(broke) > max(1, len(broke) / 2):
@@ -160,7 +160,7 @@ def _is_graded_apart(roles: Roles, status: Column) -> bool:
 
 def _unread_verdict(roles: Roles) -> Doubts:
     for column in (*roles.scores, *roles.metadata):
-        if column not in roles.told and _looks_like_a_verdict(roles, column):
+        if column not in roles.mapped_columns and _looks_like_a_verdict(roles, column):
             question = f"{column.header!r} looks like the verdict."
             advice, answer = cells.verdict_advice(column.header, column.cells)
             yield f"{question} {advice}".strip(), answer

@@ -172,6 +172,7 @@ CALL_FLAGS = _set("error fail timeout timed cached skipped")
 ROWS = _set("result row record eval")
 PARTS = _set("turn step message call claim")  # Of one result.
 WENT_WRONG = _set("failed fails failures errored errors missed misses wrong worst incorrect")
+FAULTS = _set("error errors exception traceback timeout")
 WENT_WELL = _set("passed passing passes successful successes correct")
 TRIES = _set("trial run attempt repeat rep variant model")  # Of one case.
 SELECTION = _set("sample example best top slowest lowest preview")
@@ -210,5 +211,6 @@ _SPELLINGS: dict[Status, frozenset[str]] = {
 }
 STATUSES = {word: status for status, spellings in _SPELLINGS.items() for word in spellings}
 # Jobs and addresses have these words too, so they do not show that something was tested.
-EVERYDAY_VERDICTS = _set("ok success failure partial tp tn fp fn") | TRUTHS.keys()
+CONFUSION = _set("tp tn fp fn")
+EVERYDAY_VERDICTS = _set("ok success failure partial") | CONFUSION | TRUTHS.keys()
 CALL_RETURNED = _set("success succeeded ok completed complete done finished")

@@ -10,7 +10,11 @@ takes to show that. A table that falls just short is rejected with a question, a
 | Names        | ask            | ask           | ask           |
 | Totals       | skip           | skip          | skip          |
 
-A verdict such as `pass` always makes results, and so do outputs that are not a data set's.
+A verdict such as `pass` always makes results, and so do outputs that are not a data set's. So does
+a stated number of passes, unless the rows are totals.
+
+A file is skipped before this step only if it has no rows to look at: `layouts.files` skips what is
+no table or is an export of ours, and `layouts.documents` an object with no list in it.
 """
 
 from .. import headers

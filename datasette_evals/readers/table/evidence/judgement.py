@@ -19,7 +19,7 @@ class Judgement(IntEnum):
 
 def says_pass(roles: Roles) -> bool:
     """Jobs and payments have a status too, but only tests pass."""
-    if roles.check_lists or roles.checks or "status" in roles.mapped:
+    if roles.check_lists or roles.checks or "status" in roles.mapped_fields:
         return True
     return any(map(_is_a_tests_verdict, roles.of("status")))
 
@@ -27,12 +27,13 @@ def says_pass(roles: Roles) -> bool:
 def _is_a_tests_verdict(status: Column) -> bool:
     if status.has_word(vocabulary.SUCCEEDS - vocabulary.EVERYDAY_SCORES):
         return status.kind != "blank"
-    return any(map(cells.says_pass_or_fail, status.said - {"failed"}))
+    says_so = any(map(cells.says_pass_or_fail, status.said - {"failed"}))
+    return says_so or status.is_of_a_confusion_matrix
 
 
 def judgement(roles: Roles, rows: Rows, file_name: str) -> Judgement:
     scores = [score for score in roles.scores if _has_figures(roles, score)]
-    has_named = any(score.names_an_outcome or "score" in roles.mapped for score in scores)
+    has_named = any(score.names_an_outcome or "score" in roles.mapped_fields for score in scores)
     if _has_a_metric(roles, scores, has_named):
         return Judgement.METRIC
     if has_named or (rows is Rows.CASES and _has_any_outcome(roles, scores)):
@@ -67,7 +68,7 @@ def _has_any_outcome(roles: Roles, scores: list[Column]) -> bool:
     if "output" in roles.guessed:  # A constant beside it may then be a paper's number.
         scores = [score for score in scores if score.variety > 1]
     # The user may have followed our advice, and kept the only outcome as metadata.
-    return bool(scores) or any(column.names_an_outcome for column in roles.told)
+    return bool(scores) or any(column.names_an_outcome for column in roles.mapped_columns)
 
 
 def _hints_at_results(roles: Roles, file_name: str) -> bool:

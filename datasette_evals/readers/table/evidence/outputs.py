@@ -28,11 +28,13 @@ def has_own_outputs(roles: Roles, file_name: str) -> bool:
 
 def is_headed_by_cases(roles: Roles) -> bool:
     """Whether a mapping or a usual header, such as `question` or `test_id`, says so."""
-    return roles.has_usual("input") or "name" in roles.mapped or bool(_OF_A_CASE & roles.keys)
+    return (
+        roles.has_usual("input") or "name" in roles.mapped_fields or bool(_OF_A_CASE & roles.keys)
+    )
 
 
 def _shows_a_run(roles: Roles) -> bool:
     """Only a run has several variants' answers, and times or tokens."""
-    is_told = not roles.mapped.isdisjoint(("output", "variant"))
+    is_told = not roles.mapped_fields.isdisjoint(("output", "variant"))
     is_timed = any(column.leaf in vocabulary.TIME_WITHOUT_UNIT for column in roles.metadata)
     return is_told or VARIANT in roles.columns or is_timed or roles.has(*vocabulary.MEASURED_FIELDS)

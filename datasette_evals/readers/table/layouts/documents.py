@@ -1,4 +1,18 @@
-"""Chooses the rows of a JSON or JSON Lines file, and makes grids of them."""
+"""Chooses the rows of a JSON or JSON Lines file, and makes grids of them.
+
+| Layout                                       | Is found by                         |
+| -------------------------------------------- | ----------------------------------- |
+| `[{…}, {…}]`, or an object a line            | `_lines`                            |
+| `{"cases": [{…}]}`, `{"q1": {…}, "q2": {…}}` | `groups.as_group`                   |
+| `{"q1": "pass", "q2": "fail"}`               | `groups._cells`                     |
+| `{"columns": […], "data": [[…]]}`            | `data_frames.rows`                  |
+| `{"old": [{…}], "new": [{…}]}`               | `siblings.joined`                   |
+| `[{"id": "q1", "trials": [{…}]}]`            | `nesting.innermost`                 |
+| `{"passed": [{…}], "failed": [{…}]}`         | `siblings.give_verdicts_by_name`    |
+| `[{"id": "q1", "old": {…}, "new": {…}}]`     | `side_by_side`, once it is a grid   |
+
+A new way to write a list of rows belongs in `groups.as_group`, which sees every value of a file.
+"""
 
 import re
 from contextlib import suppress

@@ -7,7 +7,7 @@ from .. import headers, vocabulary
 from ..grid import KEY
 from ..headers import describes_a_run, leaf
 from .groups import Path, RowGroup, as_group, labelled, run_facts
-from .siblings import joined, without_copies
+from .siblings import give_verdicts_by_name, joined, without_copies
 from .traits import SAMPLE, have_an_outcome, traits
 
 _DEEPEST = 6
@@ -25,6 +25,7 @@ def groups_in(value: Json, path: Path = ()) -> list[RowGroup]:
 
 def _groups_under_keys(value: JsonObject, path: Path) -> list[RowGroup]:
     found = [group for key, inner in value.items() for group in groups_in(inner, (*path, key))]
+    give_verdicts_by_name(found)
     shared = run_facts(value)
     return [
         replace(group, rows=[shared | row for row in group.rows]) if shared else group

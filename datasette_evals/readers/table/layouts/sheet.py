@@ -104,6 +104,7 @@ def _is_an_index(column: list[Json]) -> bool:
 
 def _refuse_twin(header: str, first: list[Json], second: list[Json]) -> None:
     """Two columns may share a header unless either could be the field or the score it names."""
-    has_a_meaning = known_among([header], {}) or names_an_outcome(header)
-    if has_a_meaning and kind(first) == kind(second):
+    kinds = {kind(first), kind(second)}
+    has_a_meaning = known_among([header], {}) or names_an_outcome(header) or "verdict" in kinds
+    if has_a_meaning and len(kinds - {"blank"}) < 2:
         raise Unreadable(f"Two columns are headed {header!r}. Rename one.")

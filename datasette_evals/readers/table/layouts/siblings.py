@@ -11,7 +11,7 @@ from ....model import Json, JsonObject
 from .. import cells
 from ..grid import KEY, Grid
 from ..headers import path_words, singular, words
-from ..vocabulary import SELECTION, WENT_WELL
+from ..vocabulary import FAULTS, PASSES, SELECTION, WENT_WELL
 from .groups import RowGroup, labelled
 from .traits import alike, tells_cases_apart
 
@@ -44,20 +44,37 @@ def _are_siblings(one: RowGroup, other: RowGroup, depth: int) -> bool:
 
 def without_copies(groups: list[RowGroup]) -> list[RowGroup]:
     """Folds each list of failures or of examples into the longest list."""
-    if not (complete := [group for group in groups if not group.is_of_failures]):
+    if not (whole := _longest(groups)):
         return groups
-    whole = max(complete, key=lambda group: len(group.rows))
-    if _is_of_passes(whole, [group for group in groups if group.is_of_failures]):
-        whole.rows = [{"passed": True} | row for row in whole.rows]
     return [group for group in groups if group is whole or not _fold(group, whole)]
 
 
+def _longest(groups: list[RowGroup]) -> RowGroup | None:
+    complete = (group for group in groups if not group.is_of_failures)
+    return max(complete, key=lambda group: len(group.rows), default=None)
+
+
+def give_verdicts_by_name(groups: list[RowGroup]) -> None:
+    """The rows under `passed_cases` passed, though they do not say so themselves."""
+    whole = _longest(groups)
+    if whole and _is_of_passes(whole, [group for group in groups if group.is_of_failures]):
+        whole.rows = [{"passed": True} | row for row in whole.rows]
+
+
 def _is_of_passes(group: RowGroup, failures: list[RowGroup]) -> bool:
-    """Beside failures that have an error, `successful_runs` are only calls that returned."""
+    """`successful_runs` may be only calls that returned, unless the failures returned too."""
     name = group.path[-1] if group.path else ""
-    are_judged = failures and all("error" not in each.headers for each in failures)
-    says_so = are_judged and not WENT_WELL.isdisjoint(words(name)) and not group.traits.verdict
-    return bool(says_so) or cells.status(name) == "passed"
+    if cells.status(name) == "passed":
+        return True
+    if group.traits.verdict or WENT_WELL.isdisjoint(words(name)):
+        return False
+    if not PASSES.isdisjoint(words(name)):
+        return True
+    return bool(failures) and not any(_has_an_error(row) for each in failures for row in each.rows)
+
+
+def _has_an_error(row: JsonObject) -> bool:
+    return any(cells.error(row[key]) for key in row if not FAULTS.isdisjoint(words(key)))
 
 
 def _fold(group: RowGroup, whole: RowGroup) -> bool:

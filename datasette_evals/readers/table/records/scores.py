@@ -70,8 +70,10 @@ def _scores(column: Column, role: ScoreRole, parts: dict[str, Column]) -> list[S
         score = Score(metric or role.name, value, threshold, reason=reason)
         if value is None:
             _read_words(score, cell, words_count)
-        if verdict is not None or role.decides:
-            score.passed = _VERDICTS.get(cells.status(cell if verdict is None else verdict))
+        if verdict is not None:
+            score.passed = _VERDICTS.get(cells.status(verdict))
+        elif role.decides:
+            score.passed = _VERDICTS.get(column.verdict(cell))
         found.append(None if is_sparse and (cell, verdict, reason) == (None,) * 3 else score)
     return found
 

@@ -6,37 +6,34 @@ from itertools import chain
 from ....model import Json, Result, Score, Status
 from .. import cells
 from ..ambiguity import Ambiguity
+from ..column import Column
 from ..roles.model import Roles
-from ..vocabulary import TRUTHS
 from .scores import listed_scores
 
 # Beside a failing verdict, `status: failed` only repeats it.
 _CALL_FAILED = {("errored", "unscored"), ("errored", "failed"), ("failed", "unscored")}
-_INVERSE: dict[Status, Status] = {"passed": "failed", "failed": "passed"}
 
 
 def stated(roles: Roles) -> list[Status]:
-    """What the column of verdicts says. Under `failed`, true is a fail."""
+    """What the column of verdicts says."""
     column = roles.fields["status"]
     spelled = dict(zip(column.texts, column.cells, strict=True))
-    found = {text: _verdict(cell, roles.passing) for text, cell in spelled.items()}
+    found = {text: _verdict(column, cell, roles.passing) for text, cell in spelled.items()}
     for text, verdict in found.items():
         if verdict is None:
             advice, answer = cells.verdict_advice(column.header, column.cells)
             row = column.texts.index(text)
             fault = roles.grid.fault(column.header, row, f"which is not a verdict. {advice}")
             raise Ambiguity(str(fault), answer, roles.headers)
-        if column.ends_in({"failed"}) and cells.word(text) in TRUTHS:
-            found[text] = _INVERSE[verdict]
     return [found[text] or "unscored" for text in column.texts]
 
 
-def _verdict(cell: Json, passing: set[str]) -> Status | None:
-    """Once the user has said which words pass, a word that we do not know is a fail."""
-    if not passing.isdisjoint((cells.word(cell), cells.first_word(cell))):
+def _verdict(column: Column, cell: Json, passing: set[str]) -> Status | None:
+    """Once the user has said which words pass, any other is a fail, an error or a skip."""
+    if cells.is_among(cell, passing):
         return "passed"
-    known = cells.status(cell) or cells.status(cells.first_word(cell))
-    return known or ("failed" if passing else None)
+    known = column.verdict(cell) or cells.status(cells.first_word(cell))
+    return "failed" if passing and known in (None, "passed") else known
 
 
 def settle(roles: Roles, results: list[Result]) -> None:
@@ -62,7 +59,7 @@ def _add_listed_scores(roles: Roles, row: int, result: Result) -> Sequence[Score
     """Returns the scores that decide. Beside a score, a list of checks only explains that score."""
     own = result.scores
     result.scores = list(chain(own, *(listed_scores(c.cells[row]) for c in roles.check_lists)))
-    return result.scores if "check" in roles.mapped or not roles.scores else own
+    return result.scores if "check" in roles.mapped_fields or not roles.scores else own
 
 
 def _by_checks(scores: Sequence[Score], verdict_cells: list[Json]) -> Status:

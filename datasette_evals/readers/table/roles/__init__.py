@@ -21,6 +21,7 @@ def find_roles(grid: Grid, of_user: Mapping[str, str], of_tool: Mapping[str, str
     variants.take(roles)  # What tells the rows of one case apart.
     scores.take(roles)  # `tone_score`, `scores.tone`, and figures on their scale.
     verdicts.take(roles)  # `answer_correct`, or `hit` where nothing else judges the rows.
+    verdicts.share_with_complement(roles)  # `ok` for some rows, and `hit` for the others.
     call_state.take(roles)  # `status: ok`
     scores.take_last_resort(roles)  # Any small figures, if the rows have no verdict.
     fields.take_reason(roles)  # `judge_comment`

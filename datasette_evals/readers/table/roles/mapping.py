@@ -17,7 +17,7 @@ _TAKE_SEVERAL = ("score", "check", "variant", "metadata", "ignore")
 CHOICES = tuple(dict.fromkeys((*FIELDS, *_TAKE_SEVERAL, *_NAME_NO_COLUMN)))
 
 
-class _Match(NamedTuple):
+class _Mapped(NamedTuple):
     field: str
     header: str
     starred: str  # The text that a `*` in the path stands for.
@@ -26,6 +26,8 @@ class _Match(NamedTuple):
 def check_fields(of_user: Mapping[str, str]) -> None:
     for name in of_user.keys() - CHOICES:
         raise Unreadable(f"--column knows no field {name!r}. Use one of {', '.join(CHOICES)}.")
+    if "passing" in of_user and "status" not in of_user:
+        raise Unreadable("--column passing=WORDS needs --column status=HEADER, which holds them.")
 
 
 def apply(grid: Grid, of_user: Mapping[str, str], of_tool: Mapping[str, str]) -> Roles:
@@ -33,7 +35,7 @@ def apply(grid: Grid, of_user: Mapping[str, str], of_tool: Mapping[str, str]) ->
     found, unmatched = [], list(_unmatched_layout(grid, of_user))
     for name, path in _paths(grid, of_user, of_tool):
         matches = matching(grid, path)
-        found += [_Match(name, header, starred) for header, starred in matches.items()]
+        found += [_Mapped(name, header, starred) for header, starred in matches.items()]
         if not matches and name in of_user:
             unmatched.append(path)
     roles = Roles(grid)
@@ -41,7 +43,7 @@ def apply(grid: Grid, of_user: Mapping[str, str], of_tool: Mapping[str, str]) ->
     roles.passing = set(map(word, of_user.get("passing", "").split(","))) - {""}
     # A column that is named outright is not also one of those that a `*` stands for.
     for name, header, starred in sorted(found, key=lambda match: bool(match.starred)):
-        if not (starred and roles.columns[header] in roles.told):
+        if not (starred and roles.columns[header] in roles.mapped_columns):
             _take(roles, name, roles.columns[header], starred)
     return roles
 
@@ -65,8 +67,8 @@ def _paths(
 
 
 def _take(roles: Roles, name: str, column: Column, starred: str) -> None:
-    roles.mapped.add(name)
-    roles.told.add(column)
+    roles.mapped_fields.add(name)
+    roles.mapped_columns.add(column)
     if name in ("score", "check"):
         _take_score(roles, column, starred, decides=name == "check")
     elif name == "variant":

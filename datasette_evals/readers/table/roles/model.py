@@ -17,7 +17,7 @@ _HARMLESS = ("output", "retrieved", "tags", "reason")
 class ScoreRole:
     name: str
     decides: bool = False  # Its true and false are verdicts.
-    is_a_metric: bool = True  # Otherwise it is a score only as long as it is not the verdict.
+    always_stays: bool = True  # Otherwise it is a score only as long as it is not the verdict.
     parts: dict[str, Column] = field(default_factory=dict)  # Its reason, threshold and verdict.
 
     @property
@@ -40,8 +40,8 @@ class Roles:
         self.call_state: Column | None = None  # Says whether the call returned.
         self.metadata: list[Column] = []
 
-        self.mapped: set[str] = set()  # The fields that a mapping gave.
-        self.told: set[Column] = set()  # The columns that a mapping named.
+        self.mapped_fields: set[str] = set()  # The fields that a mapping gave.
+        self.mapped_columns: set[Column] = set()  # The columns that a mapping named.
         self.passing: set[str] = set()  # The words that a mapping calls a pass.
         self.unmatched: list[str] = []  # The user's paths that match no column.
         self.guessed: set[str] = set()  # The fields that have no usual header.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .. import cells
 from ..column import Column
 from ..vocabulary import FIELDS, TIME_WITHOUT_UNIT
 from .model import Roles
@@ -11,6 +12,9 @@ def notes(roles: Roles) -> Iterator[str]:
     yield f"Read {', '.join(f'{column.header} as {role}' for column, role in _roles(roles))}."
     for column in roles.of("status") if roles.why_the_verdict else ():
         yield f"{column.header} is the verdict, as {roles.why_the_verdict}."
+    for column in roles.of("status") if roles.passing else ():
+        if not any(cells.is_among(cell, roles.passing) for cell in set(column.texts)):
+            yield f"Nothing passed, as no cell of {column.header} has a word of `passing`."
     for column in () if roles.has("latency_s", "latency_ms") else roles.metadata:
         if column.key in TIME_WITHOUT_UNIT:
             yield (

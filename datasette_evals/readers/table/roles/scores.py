@@ -131,7 +131,8 @@ def _gives_verdicts(column: Column) -> bool:
     if column.kind not in ("truth", "verdict"):
         return _is_headed_as_a_check(column)
     is_graded = column.ends_in({"correctness"}) and not column.said <= vocabulary.TRUTHS.keys()
-    return column.ends_in(PASSES) or is_graded or any(map(cells.says_pass_or_fail, column.said))
+    says_so = any(map(cells.says_pass_or_fail, column.said)) or column.is_of_a_confusion_matrix
+    return column.ends_in(PASSES) or is_graded or says_so
 
 
 def _lists_checks(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 A usual header, such as `passed`, settles it. Otherwise the first of `_RULES` to find a column does.
 Where none does, a result passes if all its checks do, and without checks it has no verdict.
+Last, `share_with_complement` makes checks of two columns that each judge other rows.
 """
 
 from .. import headers, vocabulary
@@ -50,7 +51,6 @@ def take(roles: Roles) -> None:
             roles.why_the_verdict = why
             _drop_needless_score(roles, found[0])
             break
-    _take_complement(roles)
 
 
 def _judging_the_whole(roles: Roles) -> list[Column]:
@@ -70,7 +70,7 @@ def _only_check(roles: Roles) -> list[Column]:
     if len(roles.checks) != 1:
         return []
     (check,) = roles.checks
-    if roles.scores[check].is_a_metric:
+    if roles.scores[check].always_stays:
         return []
     return [check] if check.kind == "verdict" or not _of_calls(roles) else []
 
@@ -92,11 +92,11 @@ def _borne_out(roles: Roles) -> list[Column]:
 
 # The import gives each of these as the reason for its choice.
 _RULES = {
-    "it judges the whole result": _judging_the_whole,
-    "it is the only check": _only_check,
-    "it has as many passes as the file states": _counted_by_the_file,
-    "it is the only outcome": _only_outcome,
-    "no grade speaks against it": _borne_out,
+    "it judges the whole result": _judging_the_whole,  # `answer_correct`, `evaluation.passed`
+    "it is the only check": _only_check,  # `format_pass`, or PASS and FAIL under `mark`
+    "it has as many passes as the file states": _counted_by_the_file,  # Beside `"passed": 7`.
+    "it is the only outcome": _only_outcome,  # `hit`, `exact_match`
+    "no grade speaks against it": _borne_out,  # `success`, `status`
 }
 
 
@@ -105,7 +105,7 @@ def flags(roles: Roles) -> list[Column]:
     return [
         column
         for column in (*roles.scores, *roles.having(), *roles.metadata)
-        if column.is_flag and column not in (*roles.told, *roles.of("status"))
+        if column.is_flag and column not in (*roles.mapped_columns, *roles.of("status"))
         if not (column.never_a_score or judges_something_else(roles, column))
         if not (column.kind == "number" and column.key in PASSES)  # It counts checks.
     ]
@@ -141,10 +141,15 @@ def _rows_with_a_verdict(column: Column) -> set[int]:
     return {row for row, verdict in enumerate(column.verdicts) if verdict in ("passed", "failed")}
 
 
-def _take_complement(roles: Roles) -> None:
-    """Makes checks of the verdict and of the one outcome that judges the rows which it leaves."""
+def share_with_complement(roles: Roles) -> None:
+    """Makes checks of the verdict and of the one outcome that judges the rows which it leaves.
+
+    A row that has nothing under `passed` was not judged, so such a verdict is never shared.
+    """
     judged = roles.of("status") or roles.checks
-    if not roles.mapped.isdisjoint(("status", "check")) or len(judged) != 1:
+    if not roles.mapped_fields.isdisjoint(("status", "check")) or len(judged) != 1:
+        return
+    if judged[0].key in PASSES:
         return
     found = [column for column in flags(roles) if judges_the_other_rows(judged, column)]
     if len(found) == 1 and says_all_is_well(found[0]):
@@ -163,7 +168,7 @@ def _of_calls(roles: Roles) -> list[Column]:
 
 def _unclaimed(roles: Roles) -> list[Column]:
     """Checks give the verdict between them, and a mapping's scores are only scores."""
-    return [] if roles.checks or "score" in roles.mapped else flags(roles)
+    return [] if roles.checks or "score" in roles.mapped_fields else flags(roles)
 
 
 def _stands_apart(column: Column, others: list[Column]) -> bool:
@@ -190,7 +195,7 @@ def _could_be_the_verdict(roles: Roles, column: Column) -> bool:
 
 def _drop_needless_score(roles: Roles, verdict: Column) -> None:
     """A verdict stays a score only if it is named like a metric, or is one of several."""
-    if verdict not in roles.scores or roles.scores[verdict].is_a_metric:
+    if verdict not in roles.scores or roles.scores[verdict].always_stays:
         return
     is_alone = not any(score.names_an_outcome for score in roles.scores if score is not verdict)
     if is_alone or verdict in roles.checks or judges_the_whole(roles, verdict):
