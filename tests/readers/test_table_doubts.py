@@ -193,3 +193,32 @@ def test_figures_about_an_answer_are_no_variants(tmp_path, db):
     rows = [{"question": f"Why {n}?", "answer": "It is the law.", **about} for n in (1, 2)]
     imported(db, save(tmp_path / "results.json", rows))
     assert column(db, "select output from results") == ["It is the law."] * 2
+
+
+@pytest.mark.parametrize(("stated", "expected"), [(2, [PASS, PASS]), (1, [PASS, ERROR])])
+def test_an_error_is_a_pass_if_the_file_counts_it_so(stated, expected, tmp_path, db):
+    cases = [CASES[0], {"id": "b", "question": "", "passed": True, "error": "Empty question"}]
+    document = {"summary": {"total": 2, "passed": stated}, "cases": cases}
+    assert statuses(imported(db, save(tmp_path / "run.json", document))) == expected
+
+
+def test_results_that_only_show_that_they_ran_are_not_skipped(tmp_path, db):
+    rows = [{"id": name, "intent": "refund", "error": None} for name in ("late", "broken")]
+    (tmp_path / "runs").mkdir()
+    save(tmp_path / "runs" / "last.json", {"results": rows})
+    assert "Rejected" in run_import(tmp_path / "runs", db).stderr
+
+
+def test_one_everyday_score_makes_no_run_of_a_table_of_tickets(tmp_path, db):
+    about = {
+        key: key
+        for key in ["company", "subject", "body", "product", "area", "urgency", "plan", "channel"]
+    }
+    rows = [{"ticket_id": f"T-{n}", **about, "satisfaction_score": n} for n in (3, 5)]
+    assert "could hold results" in rejection(save(tmp_path / "tickets.json", rows), db)
+
+
+def test_an_agents_manifest_is_no_result(tmp_path, db):
+    schema = {"type": "object", "properties": {"text": {"type": "string"}}}
+    manifest = {"name": "helper", "inputs": schema, "outputs": schema}
+    assert "does not look like results" in rejection(save(tmp_path / "agent.json", manifest), db)

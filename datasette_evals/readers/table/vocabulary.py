@@ -161,7 +161,8 @@ SCORE_NAMES = ("name", "metric", "key", "check", "criterion", "id", "type", "tex
 
 EFFORT_OR_SETTINGS = _set(
     "token tokens latency duration elapsed time ms s sec secs seconds ttft cost price usd chars "
-    "cache temperature penalty weight threshold version seed count num positives negatives"
+    "cache temperature penalty weight threshold version seed count num positives negatives "
+    "numerator denominator"
 )
 DERIVED = _set("delta difference gain improvement lift")
 CALL_FLAGS = _set("error fail timeout timed cached skipped")

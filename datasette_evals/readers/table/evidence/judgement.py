@@ -9,6 +9,8 @@ from ..roles.model import Roles
 from .outputs import has_outputs
 from .rows import Rows
 
+_MOSTLY_OTHER_DATA = 8  # Columns of metadata for each score.
+
 
 class Judgement(IntEnum):
     NONE = 0
@@ -53,7 +55,15 @@ def _has_a_metric(roles: Roles, scores: list[Column], has_named: bool) -> bool:
     is_of_cases = _says_success(roles) and headers.holds_cases(roles.grid.title)
     if roles.has("status") and (has_named or roles.has("input") or is_of_cases):
         return True
-    return any(headers.names_an_eval_metric(score.header) for score in scores)
+    metrics = [score for score in scores if headers.names_an_eval_metric(score.header)]
+    is_one_among_many = _MOSTLY_OTHER_DATA * len(scores) <= len(roles.metadata)
+    return any(_is_an_evals_own(metric) or not is_one_among_many for metric in metrics)
+
+
+def _is_an_evals_own(metric: Column) -> bool:
+    """Tickets have a `satisfaction_score`, and customers a `credit_rating`."""
+    others = set(metric.words) - vocabulary.EVERYDAY_SCORES
+    return metric.has_word(vocabulary.JUDGES) or any(map(headers.names_an_outcome, others))
 
 
 def _says_success(roles: Roles) -> bool:
@@ -76,7 +86,14 @@ def _hints_at_results(roles: Roles, file_name: str) -> bool:
     is_named_so = vocabulary.EVAL_FILE.search(file_name) and not _is_a_data_set(roles)
     if _says_success(roles) or are_predictions or (is_named_so and roles.size > 1):
         return True
-    return bool(possible_scores(roles, bool(vocabulary.RESULTS_FILE.search(file_name))))
+    are_called_results = bool(vocabulary.RESULTS_FILE.search(file_name))
+    return _were_run(roles, are_called_results) or bool(possible_scores(roles, are_called_results))
+
+
+def _were_run(roles: Roles, are_called_results: bool) -> bool:
+    """A search has results too, but they have no error, cost or latency each."""
+    is_measured = roles.has("error", *vocabulary.MEASURED_FIELDS)
+    return is_measured and (are_called_results or headers.noun(roles.grid.title) == "result")
 
 
 def _is_a_data_set(roles: Roles) -> bool:

@@ -9,7 +9,9 @@ _OF_A_CASE = {key for group in vocabulary.FIELDS["name"] for key in group} - voc
 
 def has_outputs(roles: Roles) -> bool:
     """An API's description has objects under `input` and `output` too, but not under `results`."""
-    may_be_objects = roles.grid.title == "." or headers.holds_rows(roles.grid.title)
+    is_one_schema = roles.size == 1 and any(c.kind == "object" for c in roles.of("input"))
+    is_listed = roles.grid.title == "." and not is_one_schema
+    may_be_objects = is_listed or headers.holds_rows(roles.grid.title)
     return any(output.kind != "object" or may_be_objects for output in roles.of("output"))
 
 

@@ -8,6 +8,8 @@ from .. import cells
 from ..ambiguity import Ambiguity
 from ..column import Column
 from ..roles.model import Roles
+from ..summary import stated_passes
+from ..vocabulary import PASSES
 from .scores import listed_scores
 
 # Beside a failing verdict, `status: failed` only repeats it.
@@ -40,11 +42,20 @@ def settle(roles: Roles, results: list[Result]) -> None:
     """Each result comes with the status that its verdict states, if it has one."""
     goes_by_checks = _goes_by_checks(roles, results)
     checks = [roles.scores[check].parts.get("passed", check).cells for check in roles.checks]
+    passes_stand = _passes_stand(roles, results)
     for row, result in enumerate(results):
         deciding = _add_listed_scores(roles, row, result) if roles.check_lists else result.scores
         if goes_by_checks and result.status == "unscored":
             result.status = _by_checks(deciding, [column[row] for column in checks])
-        _apply_faults(result, roles.call_state.verdicts[row] if roles.call_state else None)
+        if not (passes_stand and result.status == "passed"):
+            _apply_faults(result, roles.call_state.verdicts[row] if roles.call_state else None)
+
+
+def _passes_stand(roles: Roles, results: list[Result]) -> bool:
+    """A case may expect an error. It has then passed, if the file's own total counts it so."""
+    passes = sum(result.status == "passed" for result in results)
+    is_headed_so = any(status.key in PASSES for status in roles.of("status"))
+    return is_headed_so and passes in stated_passes(roles.grid.summary)
 
 
 def _goes_by_checks(roles: Roles, results: list[Result]) -> bool:
