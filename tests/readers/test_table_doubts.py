@@ -222,3 +222,45 @@ def test_an_agents_manifest_is_no_result(tmp_path, db):
     schema = {"type": "object", "properties": {"text": {"type": "string"}}}
     manifest = {"name": "helper", "inputs": schema, "outputs": schema}
     assert "does not look like results" in rejection(save(tmp_path / "agent.json", manifest), db)
+
+
+@pytest.mark.parametrize(
+    ("name", "document"),
+    [
+        ("report.json", {"mrr": 0.75, "cases": [{"question": "Why?", "ranked": ["a"]}] * 2}),
+        ("out.json", [{"query": q, "expected": "So.", "answer": ""} for q in ("Why?", "How?")]),
+        (
+            "rag_eval.json",
+            [{"soru": f"Neden {n} oldu?", "kaynak": "a.md", "dogru": True} for n in (1, 2)],
+        ),
+    ],
+)
+def test_what_may_be_results_is_neither_skipped_nor_imported(name, document, tmp_path, db):
+    (tmp_path / "runs").mkdir()
+    save(tmp_path / "runs" / name, document)
+    assert "rejected 1" in run_import(tmp_path / "runs", db).output
+
+
+def test_truths_without_a_verdict_come_with_the_option_that_gives_one(tmp_path, db):
+    path = table(tmp_path, "tool_ok,args_ok,toxic", ["true,true,false", "true,false,false"])
+    assert "--column check=tool_ok,args_ok." in run_import(path, db).output
+    assert statuses(db) == [NONE, NONE]
+    imported(db, path, "--replace", "--column", "check=tool_ok,args_ok")
+    assert statuses(db) == [PASS, FAIL]
+
+
+def test_two_figures_about_an_absent_answer_are_no_variants(tmp_path, db):
+    rows = [{"question": q, "answer_len": 900, "cites_in_answer": 3, "depth": 0.5} for q in "ab"]
+    imported(db, save(tmp_path / "results.json", rows))
+    assert value(db, "select total from runs") == 2
+
+
+def test_variants_may_differ_in_whether_they_have_what_is_expected(tmp_path, db):
+    header = "question,baseline_f1,baseline_has_expected,tools_f1,tools_has_expected"
+    imported(db, write(tmp_path / "run.csv", f"{header}\nWhy?,0.5,false,1,true\n"))
+    assert column(db, "select variant from results order by 1") == ["baseline", "tools"]
+
+
+def test_a_header_may_state_its_scale_after_an_underscore(tmp_path, db):
+    imported(db, table(tmp_path, "passed,helpful_1to5", ["true,4", "false,2"]))
+    assert column(db, "select value from scores where metric = 'helpful_1to5'") == [4, 2]

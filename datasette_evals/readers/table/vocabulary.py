@@ -133,13 +133,15 @@ METRIC = re.compile(
     r"|hallucination|reward|(?!busi)[a-z]{4,}ness"
 )
 # A header may state its scale, as in `Clarity (1-5)` or `Tone /10`.
-STATED_SCALE = re.compile(r"(\b[01] ?(-|–|to) ?|/ ?|out of )(1|[3-7]|10|100)\W*$")
+STATED_SCALE = re.compile(r"((?<![^\W_])[01] ?(-|–|to) ?|/ ?|out of )(1|[3-7]|10|100)\W*$")
 HARM = re.compile("halluc|toxic|bias|error|harm|leak")
 # Games have scores and products have ratings, so these alone do not show that rows are results.
 EVERYDAY_SCORES = _set("score rating grade quality valid success ok")
 JUDGES = _set("judge judged judgement judgment grader grading grade evaluator evaluation eval")
 # Beside a verdict's own word, these say that it is of the whole result, as in `answer_correct`.
-OF_THE_WHOLE = _set("is was answer overall final all test case task judge judged llm eval human")
+OF_THE_WHOLE = _set(
+    "is was answer outcome overall final all test case task judge judged llm eval human"
+)
 VERDICT_HEADERS = SUCCEEDS | _set("result outcome evaluation judgement judgment")
 HOLDS_SCORES = _set("scores metrics criteria checks assertions grades ratings rubric evaluators")
 # The last words of what stands beside the score X, as X_reason or X.threshold.
@@ -192,6 +194,9 @@ HOW_MANY = _set("n num total count support")
 RESULTS_FILE = re.compile("(?i)result|score|graded|judged")
 # A search or an election has results too.
 EVAL_FILE = re.compile(f"(?i)^(?=.*(eval|bench|judge|llm|gpt))(?=.*({RESULTS_FILE.pattern[4:]}))")
+
+# `eval_set.csv` holds questions, but `rag_eval.csv` more likely what became of them.
+EVALUATED_FILE = re.compile(r"(?i)[_ -]eval(uation)?\.")
 
 # Words in cells
 # --------------

@@ -6,6 +6,7 @@ from enum import IntEnum
 from .. import cells, headers, vocabulary
 from ..column import Column
 from ..roles.model import Roles
+from ..summary import averaged
 from .outputs import has_outputs
 from .rows import Rows
 
@@ -82,12 +83,24 @@ def _has_any_outcome(roles: Roles, scores: list[Column]) -> bool:
 
 
 def _hints_at_results(roles: Roles, file_name: str) -> bool:
-    are_predictions = has_outputs(roles) and ("label" in roles.keys or roles.has("model"))
-    is_named_so = vocabulary.EVAL_FILE.search(file_name) and not _is_a_data_set(roles)
-    if _says_success(roles) or are_predictions or (is_named_so and roles.size > 1):
-        return True
+    """Any one of these is enough to ask the user, and not to skip the file."""
     are_called_results = bool(vocabulary.RESULTS_FILE.search(file_name))
-    return _were_run(roles, are_called_results) or bool(possible_scores(roles, are_called_results))
+    is_called_evaluated = bool(vocabulary.EVALUATED_FILE.search(file_name))
+    hints = (
+        _says_success(roles),
+        has_outputs(roles) and ("label" in roles.keys or roles.has("model")),
+        roles.has("expected") and any(output.kind == "blank" for output in roles.of("output")),
+        vocabulary.EVAL_FILE.search(file_name) and roles.size > 1 and not _is_a_data_set(roles),
+        _were_run(roles, are_called_results),
+        any(map(_is_a_metrics_mean, averaged(roles.grid.summary))),
+        possible_scores(roles, however_few=are_called_results or is_called_evaluated),
+    )
+    return any(hints)
+
+
+def _is_a_metrics_mean(name: str) -> bool:
+    """A data set may state a `min_accuracy`."""
+    return headers.names_an_eval_metric(name) and "min" not in headers.words(name)
 
 
 def _were_run(roles: Roles, are_called_results: bool) -> bool:

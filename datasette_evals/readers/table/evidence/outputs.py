@@ -23,6 +23,8 @@ def has_own_outputs(roles: Roles, file_name: str) -> bool:
         return roles.has("expected")
     if _shows_a_run(roles) or vocabulary.RESULTS_FILE.search(file_name):
         return True
+    if roles.fields["output"].kind == "blank":  # A data set may have room for the answers.
+        return roles.has("error")
     if "output" in roles.guessed:
         return roles.has("expected")
     return roles.fields["output"].leaf != "answer" or roles.has_usual("expected")

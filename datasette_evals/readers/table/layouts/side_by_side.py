@@ -129,8 +129,9 @@ def _are_variants(split: _Split) -> bool:
 def _are_asked_apart(split: _Split) -> bool:
     """Variants get the same question, and are expected to give the same answer."""
     for rest in split.rests:
-        # A longer header, such as `expected_facts_found`, judges the answer.
-        expects = len(words(rest)) < 3 and not EXPECTS.isdisjoint(words(rest))
+        # A true under `has_expected`, and a longer header such as `expected_facts_found`, judge it.
+        could_expect = len(words(rest)) < 3 and split.kind(rest) != "truth"
+        expects = could_expect and not EXPECTS.isdisjoint(words(rest))
         first, *others = split.cells(rest)
         if (expects or leaf(rest) in usual("input")) and any(each != first for each in others):
             return True
@@ -142,9 +143,12 @@ def _are_whole_answers(split: _Split, outputs: list[str]) -> bool:
     kinds = {kind(cells) for rest in outputs for cells in split.cells(rest)}
     if "text" not in kinds and any(is_prose(split.grid.columns.get(rest, [])) for rest in outputs):
         return False
+    if any(map(headers.names_an_outcome, split.rests)) or len(split.rests) > 2:
+        return True  # Each is judged or measured apart.
+    if kinds == {"number"} and not any(words(h)[0] in EXPECTS for h in split.common):
+        return False  # With no right figure to compare with, they are such as `answer_len`.
     # Outputs that are judged together are the parts of one answer.
-    are_judged_apart = any(map(headers.names_an_outcome, split.rests)) or len(split.rests) > 2
-    return are_judged_apart or not any(map(headers.names_an_outcome, split.common))
+    return not any(map(headers.names_an_outcome, split.common))
 
 
 def _are_measured_apart(split: _Split) -> bool:

@@ -1,20 +1,18 @@
 """Tells the user how the columns were read."""
 
+import shlex
 from collections.abc import Iterator
 
 from .. import cells
 from ..column import Column
 from ..vocabulary import FIELDS, TIME_WITHOUT_UNIT
 from .model import Roles
+from .verdicts import says_all_is_well
 
 
 def notes(roles: Roles) -> Iterator[str]:
     yield f"Read {', '.join(f'{column.header} as {role}' for column, role in _roles(roles))}."
-    for column in roles.of("status") if roles.why_the_verdict else ():
-        yield f"{column.header} is the verdict, as {roles.why_the_verdict}."
-    for column in roles.of("status") if roles.passing else ():
-        if not any(cells.is_among(cell, roles.passing) for cell in set(column.texts)):
-            yield f"Nothing passed, as no cell of {column.header} has a word of `passing`."
+    yield from _of_the_verdict(roles) if roles.has("status") else _of_no_verdict(roles)
     for column in () if roles.has("latency_s", "latency_ms") else roles.metadata:
         if column.key in TIME_WITHOUT_UNIT:
             yield (
@@ -22,6 +20,25 @@ def notes(roles: Roles) -> Iterator[str]:
                 f"To use it, pass --column latency_s={column.header} "
                 f"or --column latency_ms={column.header}."
             )
+
+
+def _of_the_verdict(roles: Roles) -> Iterator[str]:
+    column = roles.fields["status"]
+    if roles.why_the_verdict:
+        yield f"{column.header} is the verdict, as {roles.why_the_verdict}."
+    if roles.passing and not any(cells.is_among(cell, roles.passing) for cell in {*column.texts}):
+        yield f"Nothing passed, as no cell of {column.header} has a word of `passing`."
+
+
+def _of_no_verdict(roles: Roles) -> Iterator[str]:
+    """The file does not say that all of several truths must hold, so only the user can."""
+    truths = [score for score in roles.scores if score.kind == "truth" and says_all_is_well(score)]
+    if truths and not (roles.checks or roles.check_lists or "score" in roles.mapped_fields):
+        option = shlex.quote(f"check={','.join(truth.header for truth in truths)}")
+        yield (
+            "No column judges the whole result, so none passed or failed. "
+            f"If a result passes when all these are true, pass --column {option}."
+        )
 
 
 def _roles(roles: Roles) -> Iterator[tuple[Column, str]]:
