@@ -264,3 +264,8 @@ def test_variants_may_differ_in_whether_they_have_what_is_expected(tmp_path, db)
 def test_a_header_may_state_its_scale_after_an_underscore(tmp_path, db):
     imported(db, table(tmp_path, "passed,helpful_1to5", ["true,4", "false,2"]))
     assert column(db, "select value from scores where metric = 'helpful_1to5'") == [4, 2]
+
+
+def test_a_grade_is_a_score_beside_a_figure_about_the_retrieval(tmp_path, db):
+    imported(db, table(tmp_path, "clarity,retrieval_hit", ["4,1", "2,0"]))
+    assert column(db, "select value from scores where metric = 'clarity'") == [4, 2]

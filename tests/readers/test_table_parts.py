@@ -208,3 +208,16 @@ def test_a_row_with_nothing_under_passed_does_not_pass_by_another_column(tmp_pat
 def test_a_confusion_matrixs_cells_are_verdicts_under_any_header(text, tmp_path, db):
     imported(db, write(tmp_path / "out.csv", text))
     assert by_name(db) == {"a": PASS, "b": FAIL}
+
+
+def test_two_raters_sheets_are_not_joined_to_the_answers(tmp_path, db):
+    lenient = [mark | {"passed": True} for mark in MARKS]
+    imported(db, workbook(tmp_path / "run.xlsx", Answers=ANSWERS, One=MARKS, Two=lenient))
+    assert column(db, "select passed from runs order by suite") == [0, 2, 3]
+
+
+def test_a_verdict_stays_a_score_beside_the_state_of_the_call(tmp_path, db):
+    text = "input,routing_correct,status\nWhy?,true,complete\nHow?,false,complete\n"
+    imported(db, write(tmp_path / "run.csv", text))
+    assert by_name(db) == {"Why?": PASS, "How?": FAIL}
+    assert column(db, "select distinct metric from scores") == ["routing_correct"]

@@ -17,7 +17,8 @@ def rejoined(grids: list[Grid], candidates: list[Grid]) -> list[Grid] | None:
     """All the grids, with two of the candidates made one. None if no two belong together."""
     for one, other in permutations(candidates, 2):
         whole, part = one.cases(), other.cases()
-        if not (_could_be_parts(whole, part) and (header := _shared_id(whole, part))):
+        header = _shared_id(whole, part) if _could_be_parts(whole, part) else None
+        if not header or _has_a_twin(one, candidates) or _has_a_twin(other, candidates):
             continue
         if joined := _joined(whole, part, header):
             return [joined if grid is one else grid for grid in grids if grid is not other]
@@ -25,6 +26,11 @@ def rejoined(grids: list[Grid], candidates: list[Grid]) -> list[Grid] | None:
             question = f"It lists the same cases under {whole.title!r} and {part.title!r}."
             raise Ambiguity(question, {"cases": whole.title}, whole.columns)
     return None
+
+
+def _has_a_twin(grid: Grid, grids: list[Grid]) -> bool:
+    """Of two raters' sheets, neither has the better claim to the answers."""
+    return any(each is not grid and each.columns.keys() == grid.columns.keys() for each in grids)
 
 
 def _are_suites(one: Grid, other: Grid, header: str) -> bool:

@@ -188,8 +188,13 @@ def _is_a_figure(column: Column) -> bool:
 def _has_ungraded_outputs(roles: Roles) -> bool:
     """A plain `answer` may be a data set's, unless the table says which model gave it."""
     outputs = headers.usual("output") - (set() if roles.has("model") else {"answer"})
-    is_graded = roles.check_lists or any(score.names_an_outcome for score in roles.scores)
+    is_graded = roles.check_lists or any(map(_is_a_grade, roles.scores))
     return not is_graded and any(column.leaf in outputs for column in roles.of("output"))
+
+
+def _is_a_grade(score: Column) -> bool:
+    """A figure such as `retrieval_hit` may say nothing of the output."""
+    return score.names_a_metric if score.kind == "number" else score.names_an_outcome
 
 
 # The name and the parts of a score

@@ -197,7 +197,8 @@ def _drop_needless_score(roles: Roles, verdict: Column) -> None:
     """A verdict stays a score only if it is named like a metric, or is one of several."""
     if verdict not in roles.scores or roles.scores[verdict].always_stays:
         return
-    is_alone = not any(score.names_an_outcome for score in roles.scores if score is not verdict)
+    outcomes = [*_of_calls(roles), *(score for score in roles.scores if score.names_an_outcome)]
+    is_alone = all(outcome is verdict for outcome in outcomes)
     if is_alone or verdict in roles.checks or judges_the_whole(roles, verdict):
         for part in roles.scores.pop(verdict).parts.values():
             roles.free[part.header] = part
