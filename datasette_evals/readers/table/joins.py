@@ -15,10 +15,10 @@ from .layouts.traits import alike
 
 def rejoined(grids: list[Grid], candidates: list[Grid]) -> list[Grid] | None:
     """All the grids, with two of the candidates made one. None if no two belong together."""
-    for one, other in permutations(candidates, 2):
+    for one, other in permutations((g for g in candidates if not _has_a_twin(g, candidates)), 2):
         whole, part = one.cases(), other.cases()
         header = _shared_id(whole, part) if _could_be_parts(whole, part) else None
-        if not header or _has_a_twin(one, candidates) or _has_a_twin(other, candidates):
+        if not header:
             continue
         if joined := _joined(whole, part, header):
             return [joined if grid is one else grid for grid in grids if grid is not other]

@@ -57,7 +57,11 @@ def _readings(cell: str) -> dict[int, datetime]:
     if not numeric:
         spelled = _parsed(cell, day_first=False)
         return dict.fromkeys(_ORDERS, spelled) if spelled else {}
-    # Dates with dots are day first everywhere. dateutil swaps the two where it has to.
+    return _numeric_readings(cell, numeric)
+
+
+def _numeric_readings(cell: str, numeric: re.Match[str]) -> dict[int, datetime]:
+    """Dates with dots are day first everywhere. dateutil swaps the two where it has to."""
     return {
         order: time
         for order in ([_DAY_FIRST] if numeric[2] == "." else _ORDERS)

@@ -37,15 +37,21 @@ def check(roles: Roles, file_name: str) -> None:
     judged = judgement(roles, what, file_name)
     if what in _ENOUGH and judged >= _ENOUGH[what]:
         return
-    if what is not Rows.TOTALS and stated_passes(roles.grid.summary):
+    if what is Rows.TOTALS:
+        raise _skip(roles, "its rows are not evidently single cases")
+    if stated_passes(roles.grid.summary):
         return
-    if what is not Rows.TOTALS and judged is not Judgement.NONE:
-        raise Ambiguity(_question(roles), _as_results(roles), roles.headers, HoldsResults.PERHAPS)
+    if judged is Judgement.NONE:
+        raise _skip(roles, "no column is evidently a model's output, a verdict or a score")
+    raise Ambiguity(_question(roles), _as_results(roles), roles.headers, HoldsResults.PERHAPS)
+
+
+def _skip(roles: Roles, why: str) -> Ambiguity:
     if not roles.has("name") and any(map(headers.counts_cases, roles.headers)):
         question = "It holds no per-case results, only totals."
-        raise Ambiguity(question, {}, roles.headers, HoldsResults.NO)
-    question = "It does not look like results."
-    raise Ambiguity(question, _as_results(roles), roles.headers, HoldsResults.NO)
+        return Ambiguity(question, {}, roles.headers, HoldsResults.NO)
+    question = f"It does not look like results, as {why}."
+    return Ambiguity(question, _as_results(roles), roles.headers, HoldsResults.NO)
 
 
 def _question(roles: Roles) -> str:

@@ -116,12 +116,16 @@ def _is_a_data_set(roles: Roles) -> bool:
 
 def possible_scores(roles: Roles, however_few: bool) -> list[Column]:
     """The columns of unknown meaning that look like scores, if most such columns do."""
-    others = dict.fromkeys([*roles.scores, *roles.metadata, *roles.of("status")])
-    unknown = [column for column in others if column.kind == "truth" or column.could_be_a_score]
+    unknown = _of_unknown_meaning(roles)
     found = [column for column in unknown if roles.size > 1 and _looks_like_one(roles, column)]
     if however_few or len(found) == len(unknown):
         return found
     return found if not _is_a_data_set(roles) and _stand_out(roles, found, unknown) else []
+
+
+def _of_unknown_meaning(roles: Roles) -> list[Column]:
+    others = dict.fromkeys([*roles.scores, *roles.metadata, *roles.of("status")])
+    return [column for column in others if column.kind == "truth" or column.could_be_a_score]
 
 
 def _looks_like_one(roles: Roles, column: Column) -> bool:

@@ -24,14 +24,19 @@ def rows(roles: Roles, file_name: str) -> Rows:
     if is_headed_by_cases(roles) or has_outputs(roles):
         return Rows.CASES
     if not roles.has("name", "input"):
-        are_all_scores = roles.size > 1 and len(roles.scores) == len(roles.columns)
-        return Rows.NAMES if are_all_scores else Rows.TOTALS
+        return _without_names(roles)
     name = roles.of("name", "input")[0]
     if name.is_a_key and not (roles.has("input") or _is_an_id(roles, name)):
         return _under_plain_keys(roles, name, file_name)
     if not roles.has("input") and _are_totals(roles, name):
         return Rows.TOTALS
     return _by_name(roles, name, file_name)
+
+
+def _without_names(roles: Roles) -> Rows:
+    """Several rows of nothing but scores may be cases that were saved without their questions."""
+    are_all_scores = roles.size > 1 and len(roles.scores) == len(roles.columns)
+    return Rows.NAMES if are_all_scores else Rows.TOTALS
 
 
 def _under_plain_keys(roles: Roles, key: Column, file_name: str) -> Rows:

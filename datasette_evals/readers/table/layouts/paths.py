@@ -51,6 +51,10 @@ def matching(grid: Grid, path: str) -> dict[str, str]:
     if "*" not in path:
         alike = [header for header in grid.columns if normalised(header) == normalised(path)]
         return {alike[0]: ""} if alike else _dig(grid, path)
+    return _starred(grid, path)
+
+
+def _starred(grid: Grid, path: str) -> dict[str, str]:
     parent = path.partition("*")[0].rpartition(".")[0]
     for header in matching(grid, parent) if parent else ():
         _open(grid, header, list(map(unpacked, grid.columns[header])))

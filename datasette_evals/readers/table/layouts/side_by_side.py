@@ -140,7 +140,7 @@ def _are_asked_apart(split: _Split) -> bool:
 
 def _are_whole_answers(split: _Split, outputs: list[str]) -> bool:
     # Beside an `answer` in words, `answer_has_link` and `answer_url_count` describe it.
-    kinds = {kind(cells) for rest in outputs for cells in split.cells(rest)}
+    kinds = set(map(kind, chain.from_iterable(map(split.cells, outputs))))
     if "text" not in kinds and any(is_prose(split.grid.columns.get(rest, [])) for rest in outputs):
         return False
     if any(map(headers.names_an_outcome, split.rests)) or len(split.rests) > 2:

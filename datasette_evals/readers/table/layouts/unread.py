@@ -20,16 +20,21 @@ def doubts(document: Json, grids: list[Grid], results: list[Result]) -> Iterator
     if document is None:
         return
     known = _names(grids, results)
-    if results[1:] and grids[0].title.startswith((".", "*")) and _is_known(document, known):
-        return  # It is the first of many lines.
+    if results[1:] and _is_one_of_many_lines(document, grids, known):
+        return
     items = list(_items(document, (), known))
     others = [item for item in items if not _holds_known(item.rows[0], known)]
     statuses = {result.status for result in results}
-    if statuses in ({"unscored"}, {"passed"}):
-        yield from _unread_failures(document, grids, others if "passed" in statuses else items)
-    if statuses == {"unscored"} and not any(result.scores for result in results):
-        yield from _verdicts_apart(grids, items)
+    if statuses == {"passed"}:
+        yield from _unread_failures(document, grids, others)
+    if statuses == {"unscored"}:
+        yield from _unread_failures(document, grids, items)
+        yield from _verdicts_apart(grids, items, results)
     yield from _other_cases(grids, others)
+
+
+def _is_one_of_many_lines(document: Json, grids: list[Grid], known: set[str]) -> bool:
+    return grids[0].title.startswith((".", "*")) and _is_known(document, known)
 
 
 def _titles(grids: list[Grid]) -> str:
@@ -47,7 +52,11 @@ def _unread_failures(
         yield Ambiguity(question, {"cases": read}, grids[0].columns)
 
 
-def _verdicts_apart(grids: list[Grid], items: list[RowGroup]) -> Iterator[Ambiguity]:
+def _verdicts_apart(
+    grids: list[Grid], items: list[RowGroup], results: list[Result]
+) -> Iterator[Ambiguity]:
+    if any(result.scores for result in results):
+        return
     for item in items:
         if item.traits.verdict and item.title not in _titles(grids).split(","):
             question = f"Its verdicts under {item.title!r} stand apart from its cases."

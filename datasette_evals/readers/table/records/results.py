@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from ....errors import Unreadable
-from ....model import Case, Json, Result
+from ....model import Case, Json, Result, Status
 from ...values import count
 from .. import cells
 from ..column import Column
@@ -80,6 +80,11 @@ def _fields(roles: Roles) -> Iterator[tuple[str, list[Json]]]:
         yield "status", verdicts
     if roles.variants:
         yield "variant", _variants(roles.variants)
+    yield from _scores_and_metadata(roles, verdicts)
+
+
+def _scores_and_metadata(roles: Roles, verdicts: list[Status]) -> Iterator[tuple[str, list[Json]]]:
+    """A reason or a threshold that has no score to join is kept as metadata."""
     scores, loose = score_columns(roles, verdicts)
     if scores:
         yield "scores", [list(filter(None, row)) for row in zip(*scores, strict=True)]

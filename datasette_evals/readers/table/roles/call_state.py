@@ -26,6 +26,11 @@ def judges_the_answer(roles: Roles, column: Column) -> bool:
     """It does if the grades bear it out, or if nothing else could judge the rows."""
     if column.key != "success" and "failed" not in column.verdicts:
         return not (roles.scores or roles.check_lists or roles.has("input"))
+    return _is_borne_out(roles, column)
+
+
+def _is_borne_out(roles: Roles, column: Column) -> bool:
+    """A call that failed has no grades, and an answer whose grades are all 0 is no success."""
     grades = [_grades(score) for score in roles.scores if not headers.names_a_harm(score.header)]
     rows = [(verdict, set(row)) for verdict, *row in zip(column.verdicts, *grades, strict=True)]
     of_failures = [row for verdict, row in rows if verdict == "failed"]

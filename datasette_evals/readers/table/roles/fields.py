@@ -39,14 +39,18 @@ def _take_first_group(roles: Roles, name: str, groups: list[list[str]]) -> None:
 
 def _settle_two_answers(roles: Roles) -> None:
     """Beside `predicted` or `model_output`, a plain `answer` or `actual` is the right answer."""
-    is_asked = roles.has("input") or usual("input") & roles.keys
-    if roles.has("output", "expected") or usual("expected") & roles.keys or not is_asked:
+    if roles.has("output") or _will_have(roles, "expected") or not _will_have(roles, "input"):
         return
     answers = [column for column in roles.having() if column.key in usual("output")]
     starts = {column.words[0]: column for column in answers}
     for plain, telling in _RIGHT_ANSWER_BESIDE.items():
-        if plain in starts and not telling.isdisjoint(starts) and not roles.has("expected"):
+        if plain in starts and not telling.isdisjoint(starts):
             roles.assign("expected", starts[plain], guessed=True)
+            return
+
+
+def _will_have(roles: Roles, name: str) -> bool:
+    return roles.has(name) or not usual(name).isdisjoint(roles.keys)
 
 
 def _fits(roles: Roles, name: str, column: Column) -> bool:
@@ -91,13 +95,17 @@ def _is_the_judges(column: Column) -> bool:
 def take_by_words(roles: Roles) -> None:
     """Takes texts under headers such as `gold_sql`, `agent_response` and `customer_message`."""
     for name in ("expected", "output", "input"):
-        claims = [column for column in roles.having("text") if name in _fields_named_by(column)]
-        if name == "input":
-            claims = [column for column in claims if column.is_prose]
-        elif claims[1:]:  # Of `gold_answer` and `gold_page`, the first is meant.
-            claims = [column for column in claims if column.ends_in(ANSWERS)]
-        if claims and name not in roles.fields:
+        if not roles.has(name) and (claims := _claims_by_words(roles, name)):
             roles.assign(name, claims[0], guessed=True)
+
+
+def _claims_by_words(roles: Roles, name: str) -> list[Column]:
+    claims = [column for column in roles.having("text") if name in _fields_named_by(column)]
+    if name == "input":
+        return [column for column in claims if column.is_prose]
+    if claims[1:]:  # Of `gold_answer` and `gold_page`, the first is meant.
+        return [column for column in claims if column.ends_in(ANSWERS)]
+    return claims
 
 
 def _fields_named_by(column: Column) -> list[str]:
