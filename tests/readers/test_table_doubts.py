@@ -47,6 +47,7 @@ def table(tmp_path, header, rows):
         ),
         ("mark", ["Correct", "Adequate", "Adequate"], "'adequate'", [PASS, FAIL, FAIL]),
         ("outcome", ["kept", "lost", "kept"], "looks like the verdict", [NONE] * 3),
+        ("ok,success_flag", ["true,false", "false,false"], "could be the status", [FAIL, FAIL]),
         ("ok,f1", ["true,1", "true,0.25"], "a call returned", [PASS, PASS]),
         ("mark", ["PASS: fine", "FAIL: curt", "PASS: good"], "looks like", [PASS, FAIL, PASS]),
     ],
@@ -63,6 +64,7 @@ def test_a_verdict_in_doubt(header, rows, words, expected, tmp_path, db):
     [
         ("passed,answer_correct", ["yes,no", "no,no"], [PASS, FAIL]),
         ("ok,found", ["true,", ",true", ",false"], [PASS, PASS, FAIL]),
+        ("correct", ["Y", "?", "N"], [PASS, NONE, FAIL]),
         ("outcome", ["TP", "FP", "TN", "FN"], [PASS, FAIL, PASS, FAIL]),
         ("status", ["success", "success"], [NONE, NONE]),
         ("ok,f1,threshold", ["true,1,0.2", "true,0.25,0.2"], [PASS, PASS]),

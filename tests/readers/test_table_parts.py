@@ -221,3 +221,31 @@ def test_a_verdict_stays_a_score_beside_the_state_of_the_call(tmp_path, db):
     imported(db, write(tmp_path / "run.csv", text))
     assert by_name(db) == {"Why?": PASS, "How?": FAIL}
     assert column(db, "select distinct metric from scores") == ["routing_correct"]
+
+
+@pytest.mark.parametrize(("other", "expected"), [("citation_ok", FAIL), ("tool_correct", NONE)])
+def test_the_only_column_that_judges_the_output_is_the_verdict(other, expected, tmp_path, db):
+    text = f"query,intent_true,intent_pred,intent_correct,{other}\nWhy?,login,refund,false,true\n"
+    assert by_name(imported(db, write(tmp_path / "run.csv", text))) == {"Why?": expected}
+
+
+def test_variants_never_share_one_models_answer(tmp_path, db):
+    header = "input,gpt4_pred,mistral_pred,bleu_gpt,bleu_ft,rouge_gpt,rouge_ft"
+    row = "Why?,It is the law.,It is our rule.,0.5,0.25,0.75,0.5"
+    imported(db, write(tmp_path / "run.csv", f"{header}\n{row}\n"))
+    assert value(db, "select count(*) from results where output = 'It is the law.'") == 1
+    assert value(db, "select count(*) from scores") == 4
+
+
+def test_lists_under_several_keys_are_not_taken_for_verdicts_apart(tmp_path, db):
+    def group(name):
+        return {"results": [{"prompt": f"Build {name}.", "status": "SUCCESS", "latency_s": 1}]}
+
+    imported(db, save(tmp_path / "run.json", {"real": group("a shop"), "edge": group("it")}))
+    assert value(db, "select total from runs") == 2
+
+
+def test_a_list_of_scores_may_name_each_under_metric_name(tmp_path, db):
+    rows = [{"question": "Why?", "output": "So.", "scores": [{"metric_name": "tone", "score": 80}]}]
+    imported(db, save(tmp_path / "run.json", rows))
+    assert query(db, "select metric, value from scores") == [{"metric": "tone", "value": 80}]

@@ -140,7 +140,7 @@ EVERYDAY_SCORES = _set("score rating grade quality valid success ok")
 JUDGES = _set("judge judged judgement judgment grader grading grade evaluator evaluation eval")
 # Beside a verdict's own word, these say that it is of the whole result, as in `answer_correct`.
 OF_THE_WHOLE = _set(
-    "is was answer outcome overall final all test case task judge judged llm eval human"
+    "is was answer outcome overall final all test case task judge judged llm eval human flag"
 )
 VERDICT_HEADERS = SUCCEEDS | _set("result outcome evaluation judgement judgment")
 HOLDS_SCORES = _set("scores metrics criteria checks assertions grades ratings rubric evaluators")
@@ -156,7 +156,7 @@ SCORE_PARTS = {
 }
 # The keys of an object that holds one score, from the likeliest.
 SCORE_VALUES = ("score", "value")
-SCORE_NAMES = ("name", "metric", "key", "check", "criterion", "id", "type", "text")
+SCORE_NAMES = ("name", "metric", "metric_name", "key", "check", "criterion", "id", "type", "text")
 
 # Words about figures that are no scores
 # --------------------------------------
@@ -213,7 +213,7 @@ _SPELLINGS: dict[Status, frozenset[str]] = {
     | {"partially correct", "partially_correct"},
     "errored": _set("error errored exception timeout"),
     "skipped": _set("skip skipped"),
-    "unscored": MISSING | {"unscored"},
+    "unscored": MISSING | {"unscored", "?"},
 }
 STATUSES = {word: status for status, spellings in _SPELLINGS.items() for word in spellings}
 # Jobs and addresses have these words too, so they do not show that something was tested.

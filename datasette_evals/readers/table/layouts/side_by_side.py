@@ -120,10 +120,17 @@ def _are_variants(split: _Split) -> bool:
         return False
     if outputs := [rest for rest in split.rests if leaf(rest) in usual("output")]:
         return _are_whole_answers(split, outputs)
-    if "answer" in keys or "passed" in map(leaf, split.common):
-        return False  # There is one answer, which several judges may have graded.
+    if any(_is_an_answer(split.grid, h) or leaf(h) == "passed" for h in split.common):
+        return False  # They would all have that answer, so they may be judges of it.
     are_systems = any(headers.names_a_system(headers.steps(name)[-1]) for name in split.variants)
     return are_systems or _are_measured_apart(split)
+
+
+def _is_an_answer(grid: Grid, header: str) -> bool:
+    """Such as `answer` or `mistral_pred`, but not `gold_answer`."""
+    is_headed_so = words(header)[-1] in ANSWERS and EXPECTS.isdisjoint(headers.path_words(header))
+    is_a_systems = is_headed_so and headers.names_a_system(header)
+    return normalised(header) == "answer" or (is_a_systems and is_prose(grid.columns[header]))
 
 
 def _are_asked_apart(split: _Split) -> bool:

@@ -1,6 +1,7 @@
 """Looks through the whole of a JSON document for judged cases that were not read."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from itertools import islice
 
 from ....model import Json, JsonObject, Result
@@ -58,7 +59,8 @@ def _verdicts_apart(
     if any(result.scores for result in results):
         return
     for item in items:
-        if item.traits.verdict and item.title not in _titles(grids).split(","):
+        was_read = any(fnmatchcase(item.title, grid.title) for grid in grids)
+        if item.traits.verdict and not was_read:
             question = f"Its verdicts under {item.title!r} stand apart from its cases."
             advice = "Put each into its case's row, or import the cases without them."
             yield Ambiguity(f"{question} {advice}", {"cases": _titles(grids)}, grids[0].columns)
