@@ -230,6 +230,7 @@ def test_an_agents_manifest_is_no_result(tmp_path, db):
     ("name", "document"),
     [
         ("report.json", {"mrr": 0.75, "cases": [{"question": "Why?", "ranked": ["a"]}] * 2}),
+        ("costs.json", {"results": [{"id": n, "ground_truth": 900, "mine": 700} for n in "ab"]}),
         ("out.json", [{"query": q, "expected": "So.", "answer": ""} for q in ("Why?", "How?")]),
         (
             "rag_eval.json",

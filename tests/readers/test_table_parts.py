@@ -223,10 +223,13 @@ def test_a_verdict_stays_a_score_beside_the_state_of_the_call(tmp_path, db):
     assert column(db, "select distinct metric from scores") == ["routing_correct"]
 
 
-@pytest.mark.parametrize(("other", "expected"), [("citation_ok", FAIL), ("tool_correct", NONE)])
-def test_the_only_column_that_judges_the_output_is_the_verdict(other, expected, tmp_path, db):
-    text = f"query,intent_true,intent_pred,intent_correct,{other}\nWhy?,login,refund,false,true\n"
-    assert by_name(imported(db, write(tmp_path / "run.csv", text))) == {"Why?": expected}
+@pytest.mark.parametrize(
+    ("last", "total"), [(["Average scores", "Average F1: 0.75"], 2), (["sum"], 3), (["Total?"], 3)]
+)
+def test_totals_that_are_written_out_in_one_cell_are_no_cases(last, total, tmp_path, db):
+    lines = ["question,output,f1", "Why?,So.,0.5", "How?,Thus.,1", ",,", *(f"{x},," for x in last)]
+    imported(db, write(tmp_path / "run.csv", "\n".join(lines)))
+    assert value(db, "select total from runs") == total
 
 
 def test_variants_never_share_one_models_answer(tmp_path, db):

@@ -104,8 +104,8 @@ def _is_a_metrics_mean(name: str) -> bool:
 
 
 def _were_run(roles: Roles, are_called_results: bool) -> bool:
-    """A search has results too, but they have no error, cost or latency each."""
-    is_measured = roles.has("error", *vocabulary.MEASURED_FIELDS)
+    """A search has results too, but they have no right answer, error, cost or latency each."""
+    is_measured = roles.has("expected", "error", *vocabulary.MEASURED_FIELDS)
     return is_measured and (are_called_results or headers.noun(roles.grid.title) == "result")
 
 

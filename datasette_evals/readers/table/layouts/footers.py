@@ -12,6 +12,7 @@ from ..kinds import figures, kind_of_cell
 from ..vocabulary import BARE_TOTAL, MEANS, MISSING, TOTALS
 
 _FIGURE = re.compile(r"(\w+: )?[\d\s.,%/$()+-]+(ms|s)?")
+_ENDS_IN_A_FIGURE = re.compile(r": ?\$?\d[\d\s.,%/]*$")
 _LONGEST_LABEL = 40
 _ROUNDING = 0.006
 _STATISTICS: dict[str, list[Callable[[list[float]], float]]] = {
@@ -26,7 +27,7 @@ _MOST_ROWS = 50  # More rows than this with such labels are cases, as in a suite
 
 def mark_totals(grid: Grid) -> None:
     """Leaves out each row of totals, which has a label like `Average` and else only figures."""
-    found = _totals(grid)
+    found = _totals(grid) | _written_out(grid)
     grid.notes += [f"{grid.place(row)} was left out as a total." for row in sorted(found)]
     # A last row under a bare label has never been part of a run's key, and any other has.
     while (last := len(grid.places) - 1) in found and _is_bare(grid, last):
@@ -43,6 +44,17 @@ def _totals(grid: Grid) -> set[int]:
     found = {row for row, label in labels.items() if _are_totals(grid, row, label, cases)}
     # A row named `max` is a case, unless a mean or a total stands beside it.
     return found if any(TOTALS & labels[row] for row in found) else set()
+
+
+def _written_out(grid: Grid) -> set[int]:
+    """The last rows, if each is one cell such as `Average F1: 0.65`, or the heading of those."""
+    found = {}
+    for row in reversed(range(1, len(grid.places))):
+        label, *others = _filled(grid, row) or [""]
+        if others or "?" in label or TOTALS.isdisjoint(nouns(label)):
+            break
+        found[row] = label
+    return set(found) if any(map(_ENDS_IN_A_FIGURE.search, found.values())) else set()
 
 
 def _labels(grid: Grid) -> dict[int, set[str]]:

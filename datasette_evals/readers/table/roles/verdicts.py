@@ -85,15 +85,6 @@ def _only_outcome(roles: Roles) -> list[Column]:
     return [c for c in found if _stands_apart(c, found) and _is_the_only_outcome(roles, c)]
 
 
-def _judging_the_output(roles: Roles) -> list[Column]:
-    """Its header has what the headers of the output and the expected answer have in common."""
-    found = [column for column in _unclaimed(roles) if column.ends_in({"correct"})]
-    stems = [set(column.words) for column in roles.of("output", "expected")]
-    if len(found) != 1 or len(stems) != 2:
-        return []
-    return [column for column in found if column.words[0] in stems[0] & stems[1]]
-
-
 def _borne_out(roles: Roles) -> list[Column]:
     found = [column for column in _of_calls(roles) if None not in column.verdicts]
     return [column for column in found if call_state.judges_the_answer(roles, column)][:1]
@@ -105,7 +96,6 @@ _RULES = {
     "it is the only check": _only_check,  # `format_pass`, or PASS and FAIL under `mark`
     "it has as many passes as the file states": _counted_by_the_file,  # Beside `"passed": 7`.
     "it is the only outcome": _only_outcome,  # `hit`, `exact_match`
-    "it judges the output": _judging_the_output,  # `intent_correct` beside `intent_pred`
     "no grade speaks against it": _borne_out,  # `success`, `status`
 }
 
