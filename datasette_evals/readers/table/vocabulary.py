@@ -191,9 +191,10 @@ HOW_MANY = _set("n num total count support")
 # Words in the names of files
 # ---------------------------
 
-RESULTS_FILE = re.compile("(?i)result|score|graded|judged")
+_RESULTS = "result|score|graded|judged"
+RESULTS_FILE = re.compile(f"(?i){_RESULTS}")
 # A search or an election has results too.
-EVAL_FILE = re.compile(f"(?i)^(?=.*(eval|bench|judge|llm|gpt))(?=.*({RESULTS_FILE.pattern[4:]}))")
+EVAL_FILE = re.compile(f"(?i)^(?=.*(eval|bench|judge|llm|gpt))(?=.*({_RESULTS}))")
 
 # `eval_set.csv` holds questions, but `rag_eval.csv` more likely what became of them.
 EVALUATED_FILE = re.compile(r"(?i)[_ -]eval(uation)?\.")
@@ -216,7 +217,7 @@ _SPELLINGS: dict[Status, frozenset[str]] = {
     "unscored": MISSING | {"unscored", "?"},
 }
 STATUSES = {word: status for status, spellings in _SPELLINGS.items() for word in spellings}
-# Jobs and addresses have these words too, so they do not show that something was tested.
 CONFUSION = _set("tp tn fp fn")
+# Jobs and addresses have these words too, so they do not show that something was tested.
 EVERYDAY_VERDICTS = _set("ok success failure partial") | CONFUSION | TRUTHS.keys()
 CALL_RETURNED = _set("success succeeded ok completed complete done finished")

@@ -34,11 +34,11 @@ def check(roles: Roles, file_name: str) -> None:
     if says_pass(roles) or has_own_outputs(roles, file_name):
         return
     what = rows(roles, file_name)
+    if what is Rows.TOTALS:
+        raise _skip(roles, "its rows are not evidently single cases")
     judged = judgement(roles, what, file_name)
     if what in _ENOUGH and judged >= _ENOUGH[what]:
         return
-    if what is Rows.TOTALS:
-        raise _skip(roles, "its rows are not evidently single cases")
     if stated_passes(roles.grid.summary):
         return
     if judged is Judgement.NONE:

@@ -25,6 +25,11 @@ class RowGroup:
         return ".".join(self.path) or ("*" if self.keyed else ".")
 
     @property
+    def name(self) -> str:
+        """The key that it stands under."""
+        return _name(self.path)
+
+    @property
     def headers(self) -> set[str]:
         return set(chain.from_iterable(self.rows[:SAMPLE]))
 
@@ -35,7 +40,7 @@ class RowGroup:
     @property
     def is_of_failures(self) -> bool:
         """Whether its name says that it holds only the cases that went wrong."""
-        return not vocabulary.WENT_WRONG.isdisjoint(words(_name(self.path)))
+        return not vocabulary.WENT_WRONG.isdisjoint(words(self.name))
 
     @property
     def is_part(self) -> bool:
@@ -56,6 +61,11 @@ def labelled(row: JsonObject, label: Json) -> JsonObject:
     """The row with one more column, for the key or the name that it stood under."""
     taken = sum(key.startswith(KEY) for key in row)
     return {f"{KEY} {taken + 1})" if taken else f"{KEY})": label} | row
+
+
+def cells_under(row: JsonObject, keys: list[str]) -> str:
+    """As text, so that rows can be compared in a set whatever their cells hold."""
+    return repr([row.get(key) for key in keys])
 
 
 def run_facts(holder: JsonObject) -> JsonObject:

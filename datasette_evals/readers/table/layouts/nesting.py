@@ -6,7 +6,7 @@ from ....model import Json, JsonObject
 from .. import headers, vocabulary
 from ..grid import KEY
 from ..headers import describes_a_run, leaf
-from .groups import Path, RowGroup, as_group, labelled, run_facts
+from .groups import Path, RowGroup, as_group, cells_under, labelled, run_facts
 from .siblings import give_verdicts_by_name, joined, without_copies
 from .traits import SAMPLE, have_an_outcome, traits
 
@@ -149,10 +149,9 @@ def _labels(holders: list[JsonObject]) -> list[str]:
     found = [key for key in holders[0] if _says_which(holders, key)][:1]
     for key, value in holders[0].items() if found else ():
         is_setting = type(value) in (bool, str) and not headers.names_an_outcome(key)
-        is_telling = (
-            _variety(holders, [*found, key]) > _variety(holders, found) if is_setting else 0
-        )
-        if is_telling and not describes_a_run(key):
+        if not is_setting or describes_a_run(key):
+            continue
+        if _variety(holders, [*found, key]) > _variety(holders, found):
             found.append(key)
     return found
 
@@ -165,4 +164,4 @@ def _says_which(holders: list[JsonObject], key: str) -> bool:
 
 
 def _variety(rows: list[JsonObject], keys: list[str]) -> int:
-    return len({repr([row.get(key) for key in keys]) for row in rows})
+    return len({cells_under(row, keys) for row in rows})

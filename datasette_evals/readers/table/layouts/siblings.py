@@ -12,7 +12,7 @@ from .. import cells
 from ..grid import KEY, Grid
 from ..headers import path_words, singular, words
 from ..vocabulary import FAULTS, PASSES, SELECTION, WENT_WELL
-from .groups import RowGroup, labelled
+from .groups import RowGroup, cells_under, labelled
 from .traits import alike, tells_cases_apart
 
 _TOO_MANY_TO_AGREE_BY_CHANCE = 4  # Two variants may well agree in a case's id and its verdict.
@@ -63,12 +63,11 @@ def give_verdicts_by_name(groups: list[RowGroup]) -> None:
 
 def _is_of_passes(group: RowGroup, failures: list[RowGroup]) -> bool:
     """`successful_runs` may be only calls that returned, unless the failures returned too."""
-    name = group.path[-1] if group.path else ""
-    if cells.status(name) == "passed":
+    if cells.status(group.name) == "passed":
         return True
-    if group.traits.verdict or WENT_WELL.isdisjoint(words(name)):
+    if group.traits.verdict or WENT_WELL.isdisjoint(words(group.name)):
         return False
-    if not PASSES.isdisjoint(words(name)):
+    if not PASSES.isdisjoint(words(group.name)):
         return True
     return bool(failures) and not any(_has_an_error(row) for each in failures for row in each.rows)
 
@@ -92,8 +91,8 @@ def _fold(group: RowGroup, whole: RowGroup) -> bool:
 
 
 def _lacking(whole: list[JsonObject], rows: list[JsonObject], ids: list[str]) -> list[JsonObject]:
-    there = {repr([row.get(key) for key in ids]) for row in whole}
-    return [row for row in rows if repr([row.get(key) for key in ids]) not in there]
+    there = {cells_under(row, ids) for row in whole}
+    return [row for row in rows if cells_under(row, ids) not in there]
 
 
 def mark_copies(grid: Grid) -> None:

@@ -27,8 +27,8 @@ class _Split:
         self.variants = {name: _columns_of(grid, name) for name in names}  # Headers by their rest.
         first, *others = self.variants.values()
         self.rests = [rest for rest in first if all(rest in columns for columns in others)]
-        self.own = {header for columns in self.variants.values() for header in columns.values()}
-        self.common = [header for header in grid.columns if header not in self.own]
+        own = {header for columns in self.variants.values() for header in columns.values()}
+        self.common = [header for header in grid.columns if header not in own]
 
     def cells(self, rest: str) -> list[list[Json]]:
         """Each variant's column."""

@@ -34,11 +34,9 @@ class Keys:
         moments: Moments,
         time_in_name: datetime | None,
     ) -> None:
-        self.places, self.left_out, self.time_in_name = (
-            grid.places,
-            as_written.left_out,
-            time_in_name,
-        )
+        self.places = grid.places
+        self.left_out = as_written.left_out
+        self.time_in_name = time_in_name
         self.has_keyed_times = time_header not in as_written.unkeyed
         times = _times_as_written(grid, as_written, time_header, moments)
         digests = _row_digests(as_written, time_header, times)
@@ -54,9 +52,8 @@ class Keys:
         if self.time_in_name and not is_dated:  # Equal answers on two days are two runs.
             content.update(self.time_in_name.isoformat().encode())
         run.content = content.hexdigest()
-        if (
-            own_id and is_dated
-        ):  # An id such as `1` recurs between files, so the first row joins it.
+        # An id such as `1` recurs between files, so the first row joins it.
+        if own_id and is_dated:
             run.ids = [f"{own_id} {own[0].hex()}"]
 
 

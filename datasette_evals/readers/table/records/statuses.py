@@ -53,9 +53,10 @@ def settle(roles: Roles, results: list[Result]) -> None:
 
 def _passes_stand(roles: Roles, results: list[Result]) -> bool:
     """A case may expect an error. It has then passed, if the file's own total counts it so."""
-    passes = sum(result.status == "passed" for result in results)
     is_headed_so = any(status.key in PASSES for status in roles.of("status"))
-    return is_headed_so and passes in stated_passes(roles.grid.summary)
+    if not (is_headed_so and (passes := stated_passes(roles.grid.summary))):
+        return False
+    return sum(result.status == "passed" for result in results) in passes
 
 
 def _goes_by_checks(roles: Roles, results: list[Result]) -> bool:

@@ -17,7 +17,7 @@ from .model import Roles, ScoreRole
 def take(roles: Roles) -> None:
     roles.check_lists += map(roles.take, filter(_lists_checks, roles.having("list")))
     _take_all(roles, _named(roles))
-    _take_all(roles, [c for c in roles.having() if _judges_a_part(roles, c)], are_metrics=False)
+    _take_all(roles, [c for c in roles.having() if _judges_a_part(roles, c)], always_stay=False)
     scales = {score.scale for score in roles.scores if score.kind != "truth"} - {None}
     _take_all(roles, [column for column in _figures(roles) if _is_on_a_scale(column, scales)])
 
@@ -36,11 +36,11 @@ def _take_unknown_truths(roles: Roles) -> None:
         _take_all(roles, [c for c in roles.having("truth") if _is_a_figure(c) and not c.holders])
 
 
-def _take_all(roles: Roles, columns: list[Column], *, are_metrics: bool = True) -> None:
+def _take_all(roles: Roles, columns: list[Column], *, always_stay: bool = True) -> None:
     for column in columns:
         name = metric_name(column.header)
         is_taken = any(score.name == name for score in roles.scores.values())
-        role = ScoreRole(column.header if is_taken else name, _gives_verdicts(column), are_metrics)
+        role = ScoreRole(column.header if is_taken else name, _gives_verdicts(column), always_stay)
         roles.scores[roles.take(column)] = role
     _take_parts(roles)
 
