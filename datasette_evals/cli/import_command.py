@@ -65,9 +65,7 @@ def _redact_again(path: Path) -> bool:
             return False
     redactor = Redactor()
     with database.writing(path) as conn:
-        with database.transaction(conn):
-            cleaning.clean(conn, redactor)
-        database.erase_deleted_text(conn)
+        database.redact_in_place(conn, redactor)
     removed = counted(len(redactor.removed), "credential") if redactor.removed else "local paths"
     say(one_line(f"Redacted {removed} in {path}."))
     return True

@@ -123,10 +123,10 @@ def erase_deleted_text(conn: sqlite3.Connection) -> None:
     conn.execute("vacuum")
 
 
-def redact_in_place(conn: sqlite3.Connection) -> None:
+def redact_in_place(conn: sqlite3.Connection, redactor: Redactor | None = None) -> None:
     """Leaves no trace of a credential that reached the database by another way than an import."""
     with transaction(conn):
-        is_changed = cleaning.clean(conn, Redactor())
+        is_changed = cleaning.clean(conn, redactor or Redactor())
     if is_changed:
         erase_deleted_text(conn)
 
